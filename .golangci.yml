@@ -2,6 +2,7 @@ version: "2"
 
 run:
   build-tags: [soak]
+  allow-parallel-runners: true
 
 issues:
   max-issues-per-linter: 0
