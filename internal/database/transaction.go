@@ -17,14 +17,20 @@ type Tx = *sqlx.Conn
 // for ever on a frozen server.
 func Transact(ctx context.Context, db *sqlx.DB, work func(Tx) error) (err error) {
 	for range 4 {
-		if err = attempt(ctx, db, work); !is(err, errDeadlock, errLockWait, errRowChanged) {
+		if err = attempt(ctx, db, work, "START TRANSACTION"); !is(err, errDeadlock, errLockWait, errRowChanged) {
 			break
 		}
 	}
 	return err
 }
 
-func attempt(ctx context.Context, db *sqlx.DB, work func(Tx) error) error {
+// Snapshot runs reads that all see the database as of one instant, whatever the
+// server's default isolation is.
+func Snapshot(ctx context.Context, db *sqlx.DB, read func(Tx) error) error {
+	return attempt(ctx, db, read, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", "START TRANSACTION READ ONLY")
+}
+
+func attempt(ctx context.Context, db *sqlx.DB, work func(Tx) error, opening ...string) error {
 	conn, err := db.Connx(ctx)
 	if err != nil {
 		return err
@@ -36,8 +42,10 @@ func attempt(ctx context.Context, db *sqlx.DB, work func(Tx) error) error {
 		}
 		_ = conn.Close()
 	}()
-	if _, err := conn.ExecContext(ctx, "START TRANSACTION"); err != nil {
-		return err
+	for _, statement := range opening {
+		if _, err := conn.ExecContext(ctx, statement); err != nil {
+			return err
+		}
 	}
 	if err := work(conn); err != nil {
 		_, failed := conn.ExecContext(ctx, "ROLLBACK")
