@@ -86,6 +86,22 @@ func (s *Shop) Call(call Request) Answer {
 	return answer
 }
 
+// Persists repeats a call until its outcome is known.
+func (s *Shop) Persists(call Request) Answer {
+	s.tb.Helper()
+	return s.persist(call.Path+" is answered", func() (Answer, error) { return s.Try(call) })
+}
+
+func (s *Shop) persist(what string, try func() (Answer, error)) (answer Answer) {
+	s.tb.Helper()
+	rig.Until(s.tb, what, func() bool {
+		var err error
+		answer, err = try()
+		return !Undecided(answer, err)
+	})
+	return answer
+}
+
 // Admin calls a path under /api/v1/admin with the admin key. body may be empty.
 func (s *Shop) Admin(method, path, body string) Answer {
 	s.tb.Helper()

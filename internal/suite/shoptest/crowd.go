@@ -7,7 +7,6 @@ import (
 	"maps"
 	"math/rand/v2"
 	"net/http"
-	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -69,8 +68,10 @@ func (s *Sale) Rush(crowd Crowd) *Rush {
 	return rush
 }
 
-// NewShopper is a user id that this sale has not seen.
-func (s *Sale) NewShopper() string { return fmt.Sprint("shopper-", s.told.shoppers.Add(1)) }
+var shoppers atomic.Int64
+
+// NewShopper is a user id that no sale has seen.
+func (*Sale) NewShopper() string { return fmt.Sprint("shopper-", shoppers.Add(1)) }
 
 func (r *Rush) shop(ctx context.Context, user string, clicks int) {
 	var clicking sync.WaitGroup
@@ -142,9 +143,11 @@ func (r *Rush) Stop() Tally {
 	return r.Wait()
 }
 
-// Except is the tally without some outcomes.
-func (t Tally) Except(outcomes ...string) Tally {
+// Refusals is the part of the tally that is neither an order nor a reason to try again.
+func (t Tally) Refusals() Tally {
 	rest := maps.Clone(t)
-	maps.DeleteFunc(rest, func(outcome string, _ int) bool { return slices.Contains(outcomes, outcome) })
+	for _, outcome := range []string{Won, Repeated, Unanswered, "unavailable", "too_many_requests", "paced"} {
+		delete(rest, outcome)
+	}
 	return rest
 }

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -16,8 +15,6 @@ import (
 
 // A ledger is what a sale's shoppers were told.
 type ledger struct {
-	shoppers atomic.Int64
-
 	mu           sync.Mutex
 	wins         map[string]win // by user id
 	contradicted []string
@@ -39,6 +36,12 @@ func (l *ledger) record(user string, order Order) {
 	} else if before != now {
 		l.contradicted = append(l.contradicted, fmt.Sprintf("%s was told %v and then %v", user, before, now))
 	}
+}
+
+func (l *ledger) winners() map[string]win {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return maps.Clone(l.wins)
 }
 
 // Winners is how many shoppers have been given an order number.
@@ -65,10 +68,13 @@ func (v Verdict) Oversold() int { return max(0, v.Live-v.Units) }
 func (v Verdict) Free() int { return max(0, v.Units-v.Live) }
 
 // Judge gives the verdict of this moment, when orders may still be on their way.
-func (s *Sale) Judge() Verdict {
+func (s *Sale) Judge() Verdict { return s.judge(s.told.winners()) }
+
+// judge strikes from told the wins that have their rows.
+func (s *Sale) judge(told map[string]win) Verdict {
 	s.shop.tb.Helper()
 	s.told.mu.Lock()
-	told, verdict := maps.Clone(s.told.wins), Verdict{Contradicted: slices.Clone(s.told.contradicted)}
+	verdict := Verdict{Contradicted: slices.Clone(s.told.contradicted)}
 	s.told.mu.Unlock()
 
 	var rows []struct {
@@ -105,16 +111,27 @@ func (s *Sale) Judge() Verdict {
 	return verdict
 }
 
-// Settled gives the verdict once every win has its row, or patience has run out.
+// Settled gives the verdict once every win told before the call has its row, or
+// patience has run out. Later wins do not count as lost, so a crowd may go on buying.
 func (s *Sale) Settled() Verdict {
 	s.shop.tb.Helper()
-	deadline := time.Now().Add(rig.Patience)
+	awaited, deadline := s.told.winners(), time.Now().Add(rig.Patience)
 	for pause := 5 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
-		if verdict := s.Judge(); len(verdict.Lost) == 0 || time.Now().After(deadline) {
+		if verdict := s.judge(maps.Clone(awaited)); len(verdict.Lost) == 0 || time.Now().After(deadline) {
 			return verdict
 		}
 		time.Sleep(pause)
 	}
+}
+
+// CatchesUp requires that every win so far gets its row, and that nothing is oversold.
+func (s *Sale) CatchesUp() Verdict {
+	s.shop.tb.Helper()
+	verdict := s.Settled()
+	require.Empty(s.shop.tb, verdict.Lost, "wins that MySQL does not have")
+	require.Empty(s.shop.tb, verdict.Contradicted)
+	require.Zero(s.shop.tb, verdict.Oversold(), "units oversold")
+	return verdict
 }
 
 // Balances ends a story: every win has its row, nothing is oversold, and the
@@ -122,10 +139,7 @@ func (s *Sale) Settled() Verdict {
 func (s *Sale) Balances() Verdict {
 	tb := s.shop.tb
 	tb.Helper()
-	verdict := s.Settled()
-	require.Empty(tb, verdict.Lost, "wins that MySQL does not have")
-	require.Empty(tb, verdict.Contradicted)
-	require.Zero(tb, verdict.Oversold(), "units oversold")
+	verdict := s.CatchesUp()
 
 	var audit Answer
 	defer func() {
@@ -140,9 +154,20 @@ func (s *Sale) Balances() Verdict {
 	return verdict
 }
 
-// SellRest sends new shoppers, who take as much as they may, until one hears
-// sold_out. A unit that is free after that is stranded.
-func (s *Sale) SellRest() {
+// Drain sells what is left to new shoppers, who take as much as they may, and gives
+// the verdict. A unit that is free in it was stranded: they heard sold_out all the same.
+func (s *Sale) Drain() Verdict {
+	s.shop.tb.Helper()
+	// A unit that has just come back may take a moment to show.
+	for deadline := time.Now().Add(rig.Patience); ; time.Sleep(100 * time.Millisecond) {
+		s.sellUntilRefused()
+		if verdict := s.Settled(); verdict.Free() == 0 || time.Now().After(deadline) {
+			return verdict
+		}
+	}
+}
+
+func (s *Sale) sellUntilRefused() {
 	s.shop.tb.Helper()
 	var quantity int
 	require.NoError(s.shop.tb, s.shop.DB.Get(&quantity, "SELECT max_quantity FROM seckill_promotion WHERE id = ?", s.ID))
@@ -158,17 +183,11 @@ func (s *Sale) SellRest() {
 	}
 }
 
-// SellsOut ends the story of a sale that is still open: it balances, and what is
-// left of it can be sold, to the last unit and no further.
+// SellsOut ends the story of a sale that is still open: what is left of it can be
+// sold, to the last unit and no further, and it balances.
 func (s *Sale) SellsOut() Verdict {
 	s.shop.tb.Helper()
-	s.Balances()
-	var verdict Verdict
-	// A unit that has just come back may take a moment to show.
-	rig.Until(s.shop.tb, "no unit is stranded", func() bool {
-		s.SellRest()
-		verdict = s.Balances()
-		return verdict.Free() == 0
-	})
-	return verdict
+	s.CatchesUp()
+	require.Zero(s.shop.tb, s.Drain().Free(), "units stranded")
+	return s.Balances()
 }

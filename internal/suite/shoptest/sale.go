@@ -148,13 +148,7 @@ func (s *Sale) Refuses(user, code string) Answer {
 // Insists clicks until the outcome is known, as the sale page does.
 func (s *Sale) Insists(user string, quantity int) Answer {
 	s.shop.tb.Helper()
-	var answer Answer
-	rig.Until(s.shop.tb, user+" learns the outcome", func() bool {
-		var err error
-		answer, err = s.TryGrab(user, quantity)
-		return !Undecided(answer, err)
-	})
-	return answer
+	return s.shop.persist(user+" learns the outcome", func() (Answer, error) { return s.TryGrab(user, quantity) })
 }
 
 // EventuallyWins clicks, through refusals too, until user has an order.
