@@ -153,6 +153,7 @@ linters:
             - "!${base-path}/order/*.go"
             - "!${base-path}/migrations/**"
             - "!${base-path}/internal/{database,journal,installation}/**"
+            - "!${base-path}/internal/{clock,money}/**" # their types know how to be a column
           deny:
             - {pkg: database/sql, desc: &sql SQL belongs to the package that owns the table}
             - {pkg: github.com/go-sql-driver/mysql, desc: *sql}

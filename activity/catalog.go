@@ -27,6 +27,8 @@ type Catalog struct {
 	live    atomic.Pointer[map[int64]*Promotion]
 	// others are the finished promotions, and as nil the unknown ids, that were asked for lately.
 	others *otter.Cache[int64, *Promotion]
+
+	reached atomic.Bool
 }
 
 // NewCatalog returns an empty Catalog. Call Refresh once a second.
@@ -45,7 +47,7 @@ func (c *Catalog) Refresh(ctx context.Context) error {
 	c.reading.Lock()
 	defer c.reading.Unlock()
 	found, err := c.store.Live(ctx)
-	if err != nil {
+	if c.reached.Store(err == nil); err != nil {
 		return err
 	}
 	live := make(map[int64]*Promotion, len(found))
@@ -55,6 +57,9 @@ func (c *Catalog) Refresh(ctx context.Context) error {
 	c.live.Store(&live)
 	return nil
 }
+
+// Reached reports whether MySQL answered the last Refresh.
+func (c *Catalog) Reached() bool { return c.reached.Load() }
 
 // Get returns a promotion, from memory if it is live or was asked for within a second.
 func (c *Catalog) Get(id int64) (*Promotion, error) {

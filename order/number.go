@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"seckill/internal/auth"
 )
 
 // A Number names an order: an S, the promotion's id, and 100 bits of an HMAC of the
@@ -53,7 +55,7 @@ type Numbers struct{ signers sync.Pool }
 
 type signer struct {
 	mac     hash.Hash
-	scratch [8 + MaxUserID]byte
+	scratch [8 + auth.MaxUserID]byte
 }
 
 // NewNumbers returns the Numbers of an installation's order key.

@@ -30,9 +30,6 @@ const (
 	Failed    Status = "failed"
 )
 
-// MaxUserID is the longest user id, in bytes.
-const MaxUserID = 128
-
 // ErrNotFound is the refusal for an order that does not exist, or is somebody else's.
 var ErrNotFound = problem.New(problem.NotFound, "there is no such order")
 

@@ -7,6 +7,7 @@ import (
 	"github.com/fxamacker/cbor/v2"
 
 	"seckill/activity"
+	"seckill/internal/auth"
 	"seckill/internal/clock"
 	"seckill/internal/input"
 	"seckill/internal/money"
@@ -43,7 +44,7 @@ func DecodeWins(message []byte) (Wins, error) {
 // IsWinIn reports whether the order is one that a grab in the promotion could have made.
 func (o *Order) IsWinIn(promotion int64) bool {
 	return o.Number.wellFormed() && o.Number.Promotion() == promotion && o.PromotionID == promotion &&
-		o.UserID != "" && len(o.UserID) <= MaxUserID &&
+		o.UserID != "" && len(o.UserID) <= auth.MaxUserID &&
 		input.CheckText(o.GoodsID, activity.MaxGoodsID) == nil &&
 		o.Quantity >= 1 && o.Quantity <= activity.MaxQuantity &&
 		o.UnitPrice >= 0 && o.UnitPrice <= money.MaxPrice && len(o.Currency) == 3 &&

@@ -9,6 +9,7 @@ import (
 	"context"
 	"embed"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -48,6 +49,7 @@ func script(name, flags string) *redis.Script {
 type Store struct {
 	client    redis.UniversalClient
 	namespace string
+	reached   atomic.Bool
 }
 
 // Close hangs up.
@@ -57,11 +59,14 @@ func (s *Store) Close() error { return s.client.Close() }
 func (s *Store) SetClock(ctx context.Context, c *clock.Clock) error {
 	asked := time.Now()
 	reading, err := s.client.Time(ctx).Result()
-	if err == nil {
+	if s.reached.Store(err == nil); err == nil {
 		c.Set(reading, asked)
 	}
 	return err
 }
+
+// Reached reports whether Redis answered the last SetClock.
+func (s *Store) Reached() bool { return s.reached.Load() }
 
 // A key is one of a sale's four keys. They share a hash tag, and so a Cluster slot.
 type key string

@@ -27,6 +27,9 @@ const (
 	errDeadlock        = 1213
 )
 
+// A Pool is a set of connections.
+type Pool = sqlx.DB
+
 // Open returns a pool of at most size connections. It does not connect yet.
 func Open(dsn string, size int) (*sqlx.DB, error) {
 	config, err := mysql.ParseDSN(dsn)

@@ -44,15 +44,13 @@ func (q *Queue) Publish(ctx context.Context, wins order.Wins) error {
 	return err
 }
 
-// Overtaken reports whether the fence shows that a later build than the given one exists.
-// It says no when NATS cannot tell.
-func (q *Queue) Overtaken(ctx context.Context, promotion, generation int64) bool {
-	var fence int64
+// Glimpse returns a sale's fence if NATS can tell at once, for callers who go on without it.
+func (q *Queue) Glimpse(ctx context.Context, promotion int64) (fence int64, known bool) {
 	err := q.inAHurry(ctx, func(ctx context.Context) (err error) {
 		fence, err = q.Fence(ctx, promotion)
 		return err
 	})
-	return err == nil && fence > generation
+	return fence, err == nil
 }
 
 func (q *Queue) inAHurry(ctx context.Context, call func(context.Context) error) error {

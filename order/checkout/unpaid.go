@@ -1,0 +1,66 @@
+package checkout
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"seckill/internal/clock"
+	"seckill/internal/journal"
+)
+
+// CancelUnpaid cancels all of a sale's unpaid orders, queued ones too, and counts them.
+func (t *Till) CancelUnpaid(ctx context.Context, by journal.Actor, promotion int64) (int, error) {
+	if err := t.storeQueued(ctx, promotion); err != nil {
+		return 0, err
+	}
+	defer t.giveBack(ctx, promotion)
+	return t.orders.CancelUnpaid(ctx, by, promotion)
+}
+
+// ExtendUnpaid gives all of a sale's unpaid orders until payBy at least, and counts those it changed.
+func (t *Till) ExtendUnpaid(ctx context.Context, by journal.Actor, promotion int64, payBy clock.Time) (int, error) {
+	if err := t.storeQueued(ctx, promotion); err != nil {
+		return 0, err
+	}
+	return t.orders.ExtendUnpaid(ctx, by, promotion, payBy)
+}
+
+// storeQueued runs the pass first: an outbox is only complete in a sound build.
+func (t *Till) storeQueued(ctx context.Context, promotion int64) error {
+	if err := t.keeper.Reconcile(ctx, promotion); err != nil {
+		return err
+	}
+	return t.keeper.Writer.StoreOutbox(ctx, promotion)
+}
+
+// Expire closes the unpaid orders whose time is up, and puts their units back on sale.
+// Call it every second: a longer silence counts as an outage, after which expiry waits.
+func (t *Till) Expire(ctx context.Context) error {
+	for {
+		mayExpire, err := t.orders.Attend(ctx)
+		if err != nil || !mayExpire {
+			return err
+		}
+		overdue, err := t.orders.Overdue(ctx)
+		total := 0
+		for promotion, numbers := range overdue {
+			// One sale's trouble must not keep the others' orders from expiring.
+			expired, failed := t.orders.Expire(ctx, promotion, numbers)
+			if total, err = total+expired, cmp.Or(err, failed); expired > 0 {
+				t.keeper.Log.Info("expired unpaid orders", "promotion", promotion, "orders", expired)
+				t.resupply(ctx, promotion)
+			}
+		}
+		if err != nil || total == 0 {
+			return err
+		}
+	}
+}
+
+// resupply does not wait long for Redis: that would read as an outage of MySQL.
+func (t *Till) resupply(ctx context.Context, promotion int64) {
+	ctx, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
+	defer cancel()
+	_ = t.keeper.Resupply(ctx, promotion) // the scan makes up for a failure
+}

@@ -1,0 +1,95 @@
+// Package scheduler says which pass runs when.
+//
+// Every pass is safe to run on any number of nodes at once. Each has a time limit, so a
+// store that hangs delays a pass and never stops it.
+package scheduler
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/robfig/cron/v3"
+
+	"seckill/activity/stock"
+	"seckill/grab"
+	"seckill/internal/metrics"
+	"seckill/order/checkout"
+)
+
+// A Pass is one bounded piece of work that is done again and again.
+type Pass struct {
+	Name         string
+	Every, Limit time.Duration
+	Run          func(context.Context) error
+}
+
+// Upkeep is what every node does for itself, whatever its roles.
+func Upkeep(keeper *stock.Keeper, grabs *grab.Service) []Pass {
+	return []Pass{
+		{"catalog", time.Second, 2 * time.Second, keeper.Catalog.Refresh},
+		{"clock", time.Second, time.Second, func(ctx context.Context) error { return keeper.Tokens.SetClock(ctx, keeper.Clock) }},
+		{"tidy", time.Minute, time.Second, func(context.Context) error {
+			grabs.Tidy()
+			return nil
+		}},
+	}
+}
+
+// Duties are what the scheduler role does for the whole installation.
+func Duties(keeper *stock.Keeper, till *checkout.Till, scanEvery time.Duration) []Pass {
+	return []Pass{
+		{"scan", scanEvery, 5 * time.Second, keeper.Scan},
+		{"sweep", scanEvery, time.Minute, func(ctx context.Context) error {
+			return keeper.Writer.Sweep(ctx, keeper.Catalog.Live(), keeper.Clock.Now())
+		}},
+		{"expire", time.Second, 20 * time.Second, till.Expire},
+		{"audit", 12 * scanEvery, 5 * time.Minute, keeper.AuditAll},
+	}
+}
+
+// Run runs each pass at once and then on its schedule, until the context ends and the
+// passes under way have returned.
+func Run(ctx context.Context, log *slog.Logger, passes []Pass) {
+	panics := cron.PrintfLogger(slog.NewLogLogger(log.Handler(), slog.LevelError))
+	// In the other order, one panic would leave the pass marked as running for ever.
+	guard := cron.NewChain(cron.SkipIfStillRunning(cron.DiscardLogger), cron.Recover(panics))
+	table := cron.New(cron.WithLogger(panics))
+	var first sync.WaitGroup
+	for _, pass := range passes {
+		job := guard.Then(pass.job(ctx, log))
+		table.Schedule(every(pass.Every), job)
+		first.Go(job.Run)
+	}
+	table.Start()
+	<-ctx.Done()
+	<-table.Stop().Done()
+	first.Wait()
+}
+
+// every is a schedule that, unlike cron's own, is not rounded to whole seconds.
+type every time.Duration
+
+func (e every) Next(last time.Time) time.Time { return last.Add(time.Duration(e)) }
+
+// job logs when the pass begins to fail and when it works again, not each time.
+func (p Pass) job(ctx context.Context, log *slog.Logger) cron.FuncJob {
+	failures, failing := metrics.JobFailures.WithLabelValues(p.Name), false
+	return func() {
+		limited, cancel := context.WithTimeout(ctx, p.Limit)
+		defer cancel()
+		err := p.Run(limited)
+		switch {
+		case ctx.Err() != nil:
+			return
+		case err != nil && !failing:
+			log.Warn("a pass is failing, and will be tried again", "pass", p.Name, "error", err)
+		case err == nil && failing:
+			log.Info("a pass works again", "pass", p.Name)
+		}
+		if failing = err != nil; failing {
+			failures.Inc()
+		}
+	}
+}

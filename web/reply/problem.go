@@ -1,0 +1,104 @@
+package reply
+
+import (
+	"errors"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/labstack/echo/v4"
+	"golang.org/x/time/rate"
+
+	"seckill/internal/problem"
+)
+
+// A document is an RFC 9457 problem. Its type is left at the default, about:blank.
+type document struct {
+	Title     string       `json:"title"`
+	Status    int          `json:"status"`
+	Code      problem.Code `json:"code"`
+	Detail    string       `json:"detail"`
+	Field     string       `json:"field,omitzero"`
+	MayReturn *bool        `json:"may_return,omitzero"`
+}
+
+var (
+	errUnknown  = problem.New(problem.Unavailable, "the outcome is unknown: it is safe to try again")
+	errNoRoute  = problem.New(problem.NotFound, "there is no such route")
+	errNoMethod = problem.New(problem.MethodNotAllowed, "the route does not take this method")
+
+	retrySoon = []string{"1"}
+	bearer    = []string{"Bearer"}
+)
+
+// Status is the HTTP status of a code.
+func Status(code problem.Code) int {
+	switch code {
+	case problem.Malformed:
+		return http.StatusBadRequest
+	case problem.Unauthorized:
+		return http.StatusUnauthorized
+	case problem.Forbidden, problem.NotEligible:
+		return http.StatusForbidden
+	case problem.NotFound:
+		return http.StatusNotFound
+	case problem.MethodNotAllowed:
+		return http.StatusMethodNotAllowed
+	case problem.TooLarge:
+		return http.StatusRequestEntityTooLarge
+	case problem.Invalid, problem.WrongAmount, problem.KeyReused:
+		return http.StatusUnprocessableEntity
+	case problem.TooManyRequests, problem.Paced:
+		return http.StatusTooManyRequests
+	case problem.Unavailable:
+		return http.StatusServiceUnavailable
+	default:
+		return http.StatusConflict
+	}
+}
+
+// Errors turns errors into what callers are told.
+type Errors struct {
+	log        *slog.Logger
+	complaints rate.Sometimes
+}
+
+// NewErrors returns an Errors that logs unknown outcomes, one every few seconds at most.
+func NewErrors(log *slog.Logger) *Errors {
+	return &Errors{log: log, complaints: rate.Sometimes{Interval: 5 * time.Second}}
+}
+
+// Explain returns the refusal that err is. The cause of any other error goes only to the log.
+func (e *Errors) Explain(c echo.Context, err error) *problem.Error {
+	if refusal, ok := errors.AsType[*problem.Error](err); ok {
+		return refusal
+	}
+	switch {
+	case errors.Is(err, echo.ErrNotFound):
+		return errNoRoute
+	case errors.Is(err, echo.ErrMethodNotAllowed):
+		return errNoMethod
+	}
+	e.complaints.Do(func() { e.log.Warn("requests are answered with 503", "route", c.Path(), "error", err) })
+	return errUnknown
+}
+
+// Handle is echo's error handler.
+func (e *Errors) Handle(err error, c echo.Context) {
+	refusal := e.Explain(c, err)
+	if c.Response().Committed {
+		// Only a broken connection tells the client that a stream is not whole.
+		panic(http.ErrAbortHandler)
+	}
+	status, header := Status(refusal.Code), c.Response().Header()
+	switch status {
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		header["Retry-After"] = retrySoon
+	case http.StatusUnauthorized:
+		header["Www-Authenticate"] = bearer
+	}
+	delete(header, "Content-Disposition")
+	_ = encode(c, status, problemType, &document{ // it fails only if the client has gone
+		http.StatusText(status), status, refusal.Code, refusal.Detail, refusal.Field, refusal.MayReturn,
+	})
+}

@@ -1,0 +1,58 @@
+// Package reply reads requests and writes answers, the same way for every route.
+// It is the one place where an error becomes HTTP.
+package reply
+
+import (
+	"bytes"
+	"net/http"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/labstack/echo/v4"
+)
+
+// Header values that are shared between answers, so that setting one allocates nothing.
+var (
+	jsonType    = []string{"application/json"}
+	problemType = []string{"application/problem+json"}
+	noStore     = []string{"no-store"}
+	oneSecond   = []string{"public, max-age=1"}
+)
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// Text that came from plain SQL need not be UTF-8, and must not fail a whole listing.
+var lenient = jsontext.AllowInvalidUTF8(true)
+
+// JSON sends an answer that nobody may cache.
+func JSON[Body any](c echo.Context, status int, body *Body) error {
+	return encode(c, status, jsonType, body)
+}
+
+// Render returns a body for Public, to be sent many times.
+func Render[Body any](body *Body) ([]byte, error) { return json.Marshal(body, lenient) }
+
+// Public sends a rendered answer that anyone may cache for a second.
+func Public(c echo.Context, body []byte) error {
+	return send(c, http.StatusOK, jsonType, oneSecond, body)
+}
+
+func encode[Body any](c echo.Context, status int, contentType []string, body *Body) error {
+	buffer, _ := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buffer)
+	buffer.Reset()
+	if err := json.MarshalWrite(buffer, body, lenient); err != nil {
+		return err
+	}
+	return send(c, status, contentType, noStore, buffer.Bytes())
+}
+
+func send(c echo.Context, status int, contentType, caching []string, body []byte) error {
+	response := c.Response()
+	header := response.Header()
+	header["Content-Type"], header["Cache-Control"] = contentType, caching
+	response.WriteHeader(status)
+	_, err := response.Write(body)
+	return err
+}
