@@ -13,8 +13,10 @@
 package rig
 
 import (
+	"flag"
 	"os"
 	"slices"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -39,6 +41,15 @@ func Main(m *testing.M) {
 	for _, cleanup := range slices.Backward(atExit.cleanups) {
 		cleanup()
 	}
+}
+
+// MainWith is Main for tests that mostly wait, so that more of them fit at once than
+// there are cores. A -parallel on the command line overrides it.
+func MainWith(m *testing.M, parallel int) {
+	if err := flag.Set("test.parallel", strconv.Itoa(parallel)); err != nil {
+		panic(err)
+	}
+	Main(m)
 }
 
 // lasting lends a test to something that outlives it: clean-ups wait for Main.

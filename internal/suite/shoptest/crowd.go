@@ -85,20 +85,33 @@ func (r *Rush) shop(ctx context.Context, user string, clicks int) {
 // insist moves on to the next node at each try, as a load balancer would.
 func (r *Rush) insist(ctx context.Context, user string, door int) {
 	for deadline := time.Now().Add(3 * rig.Patience); ctx.Err() == nil; door++ {
-		answer, err := r.doors[door%len(r.doors)].TryGrab(user, 0)
-		r.mu.Lock()
-		r.tally[Outcome(answer, err)]++
-		r.mu.Unlock()
-		if !Undecided(answer, err) {
+		if r.click(r.doors[door%len(r.doors)], user) {
 			return
 		}
 		if time.Now().After(deadline) {
-			r.sale.shop.tb.Errorf("%s never learnt the outcome; the last answer was %s, error %v", user, answer, err)
+			r.sale.shop.tb.Errorf("%s never learnt the outcome; the crowd has heard %v", user, r.Tally())
 			r.stopped.Store(true)
 			return
 		}
 		time.Sleep(100*time.Millisecond + rand.N(200*time.Millisecond))
 	}
+}
+
+// click stops waiting for a node that seems frozen. Its late answer still counts as told.
+func (r *Rush) click(door *Sale, user string) (decided bool) {
+	result := make(chan bool, 1)
+	r.working.Go(func() {
+		answer, err := door.TryGrab(user, 0)
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.tally[Outcome(answer, err)]++
+		result <- !Undecided(answer, err)
+	})
+	select {
+	case decided = <-result:
+	case <-time.After(2 * time.Second):
+	}
+	return decided
 }
 
 // Outcome names the result of a click as a Tally does.
