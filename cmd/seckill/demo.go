@@ -26,10 +26,10 @@ Or paste these lines into another terminal:
 
   ADMIN_KEY=%[4]s
   TOKEN=%[5]s
-  curl -s http://%[1]s/api/v1/promotions/%[3]d
-  curl -s -X POST -H "Authorization: Bearer $TOKEN" http://%[1]s/api/v1/promotions/%[3]d/grab
-  curl -s -H "Authorization: Bearer $TOKEN" http://%[1]s/api/v1/orders
-  curl -s -H "Authorization: Bearer $ADMIN_KEY" http://%[2]s/api/v1/admin/promotions/%[3]d/audit
+  curl -sw '\n' http://%[1]s/api/v1/promotions/%[3]d
+  curl -sw '\n' -X POST -H "Authorization: Bearer $TOKEN" http://%[1]s/api/v1/promotions/%[3]d/grab
+  curl -sw '\n' -H "Authorization: Bearer $TOKEN" http://%[1]s/api/v1/orders
+  curl -sw '\n' -H "Authorization: Bearer $ADMIN_KEY" http://%[2]s/api/v1/admin/promotions/%[3]d/audit
 
 Ctrl-C stops it. Its data stays in %[6]s.
 
