@@ -16,6 +16,7 @@ import (
 	"seckill/grab"
 	"seckill/internal/metrics"
 	"seckill/order/checkout"
+	"seckill/order/webhook"
 )
 
 // A Pass is one bounded piece of work that is done again and again.
@@ -47,6 +48,11 @@ func Duties(keeper *stock.Keeper, till *checkout.Till, scanEvery time.Duration) 
 		{"expire", time.Second, 20 * time.Second, till.Expire},
 		{"audit", 12 * scanEvery, 5 * time.Minute, keeper.AuditAll},
 	}
+}
+
+// Webhooks is the scheduler role's further duty in a shop that has a receiver.
+func Webhooks(sender *webhook.Sender) Pass {
+	return Pass{"webhook", 500 * time.Millisecond, webhook.PassLimit, sender.Deliver}
 }
 
 // Run runs each pass at once and then on its schedule, until the context ends and the

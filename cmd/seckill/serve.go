@@ -17,6 +17,7 @@ import (
 	"seckill/internal/journal"
 	"seckill/order"
 	"seckill/order/checkout"
+	"seckill/order/webhook"
 	"seckill/scheduler"
 	"seckill/web"
 	"seckill/web/access"
@@ -127,6 +128,9 @@ func (n *node) startRoles() (stop func()) {
 	passes := scheduler.Upkeep(n.services.Keeper, n.services.Grabs)
 	if n.runs(schedulerRole) {
 		passes = append(passes, scheduler.Duties(n.services.Keeper, n.services.Till, n.ScanEvery)...)
+		if receiver := n.Webhook.receiver; receiver != nil {
+			passes = append(passes, scheduler.Webhooks(webhook.NewSender(n.stores.Orders, receiver, n.stores.Clock, n.stores.Log)))
+		}
 	}
 	running.Go(func() { scheduler.Run(ctx, n.stores.Log, passes) })
 	if n.runs(writerRole) {

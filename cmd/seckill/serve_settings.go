@@ -32,6 +32,8 @@ type serveCommand struct {
 	Tokens tokenSettings `embed:"" group:"Shopper tokens"`
 	Keys   keySettings   `embed:"" group:"Keys"`
 
+	Webhook webhookSettings `embed:"" group:"Webhook"`
+
 	Writers     int           `group:"Tuning" default:"4" help:"Sales whose orders are stored at the same time."`
 	ScanEvery   time.Duration `group:"Tuning" default:"5s" help:"Time between two scans of seckill_promotion."`
 	MaxBacklog  int           `group:"Tuning" default:"500000" help:"Unstored orders at which a sale answers 503."`
@@ -43,7 +45,7 @@ func (c *serveCommand) runs(r role) bool { return slices.Contains(c.Roles, r) }
 // check reports every wrong setting at once, before anything is started.
 func (c *serveCommand) check() error {
 	faults := []error{
-		c.Stores.check(), checkURL("LOGIN_URL", c.LoginURL),
+		c.Stores.check(), c.Webhook.check(), checkURL("LOGIN_URL", c.LoginURL),
 		require(c.Listen != "", "LISTEN", "must be an address such as 127.0.0.1:8080"),
 		require(c.Writers >= 1 && c.Writers <= 64, "WRITERS", "must be from 1 to 64"),
 		require(c.ScanEvery >= 100*time.Millisecond, "SCAN_EVERY", "must be at least 100ms"),

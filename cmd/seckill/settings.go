@@ -11,6 +11,7 @@ import (
 	"seckill/internal/auth"
 	"seckill/internal/local"
 	"seckill/internal/money"
+	"seckill/order/webhook"
 )
 
 // storeSettings say where the data is.
@@ -94,6 +95,25 @@ func (s *keySettings) keys(generated string) (*auth.Keys, error) {
 		require(s.PaymentKey == "" || s.PaymentKey != admin, "PAYMENT_KEY", distinct),
 		require(s.ReadKey == "" || s.ReadKey != admin && s.ReadKey != s.PaymentKey, "READ_KEY", distinct),
 	)
+}
+
+// webhookSettings say where the feed is sent.
+type webhookSettings struct {
+	WebhookURL    string `name:"webhook-url" placeholder:"URL" help:"Where the scheduler role posts each change of an order. Default nowhere."`
+	WebhookSecret string `placeholder:"SECRET" help:"Secret that signs webhooks: whsec_ and at least 24 bytes in base64."`
+
+	// receiver is set by check, if there is one.
+	receiver *webhook.Receiver
+}
+
+func (s *webhookSettings) check() (err error) {
+	if trim(&s.WebhookURL, &s.WebhookSecret); s.WebhookURL == "" {
+		return require(s.WebhookSecret == "", "WEBHOOK_URL", "is not set, though SECKILL_WEBHOOK_SECRET is")
+	}
+	if s.receiver, err = webhook.NewReceiver(s.WebhookURL, s.WebhookSecret); err != nil {
+		err = fmt.Errorf("SECKILL_WEBHOOK_SECRET %w", err)
+	}
+	return errors.Join(checkURL("WEBHOOK_URL", s.WebhookURL), err)
 }
 
 // require names the setting at fault. It never shows a value, which may be a secret.
