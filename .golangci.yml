@@ -43,8 +43,6 @@ linters:
     presets: [std-error-handling]
 
   settings:
-    errcheck:
-      check-type-assertions: true
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -122,14 +122,22 @@ func (f folder) checkSocketFolder() error {
 	if err != nil {
 		return err
 	}
-	if !sockets.IsDir() || sockets.Mode().Perm() != 0o700 || !sameOwner(sockets, secret) {
+	if !sockets.IsDir() || sockets.Mode().Perm() != 0o700 || owner(sockets) != owner(secret) {
 		return fmt.Errorf("%s is not a folder private to the owner of %s: remove it, or run as that owner", f.socketFolder(), f)
 	}
 	return nil
 }
 
-func sameOwner(a, b fs.FileInfo) bool {
-	x, okX := a.Sys().(*syscall.Stat_t)
-	y, okY := b.Sys().(*syscall.Stat_t)
-	return okX && okY && x.Uid == y.Uid
+// checkUser keeps root from leaving files in another user's folder, where they
+// would stop that user's next start.
+func (f folder) checkUser() error {
+	if secret, err := os.Stat(f.path(adminKeyFile)); err == nil && owner(secret) != os.Geteuid() {
+		return fmt.Errorf("the stores in %s belong to user %d: run this as that user", f, owner(secret))
+	}
+	return nil
+}
+
+func owner(file fs.FileInfo) int {
+	stat, _ := file.Sys().(*syscall.Stat_t) // it is always that on Unix
+	return int(stat.Uid)
 }

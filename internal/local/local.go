@@ -58,6 +58,9 @@ func (s *Stores) start(ctx context.Context, dir string, log *slog.Logger) error 
 	if err != nil {
 		return err
 	}
+	if err := data.checkUser(); err != nil {
+		return err
+	}
 
 	lock, err := data.lock(ctx)
 	if err != nil {

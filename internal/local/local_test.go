@@ -147,6 +147,23 @@ func TestASocketFolderOpenToOthersIsRefused(t *testing.T) {
 	require.ErrorContains(t, err, "not a folder private")
 }
 
+func TestRootLeavesNothingInAnotherUsersFolder(t *testing.T) {
+	t.Parallel()
+	if os.Geteuid() != 0 {
+		t.Skip("only root can give a file away")
+	}
+	data := folder(t.TempDir())
+	require.NoError(t, data.makeSecrets())
+	require.NoError(t, os.Chown(data.path(adminKeyFile), 12345, 12345))
+
+	_, err := Start(t.Context(), string(data), slog.Default())
+
+	require.ErrorContains(t, err, "belong to user 12345")
+	entries, err := os.ReadDir(string(data))
+	require.NoError(t, err)
+	assert.Len(t, entries, 2, "only the secrets")
+}
+
 func TestAnUnusedFolderIsNamedAndLeftAlone(t *testing.T) {
 	t.Parallel()
 	empty := t.TempDir()
