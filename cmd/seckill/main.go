@@ -21,11 +21,12 @@ type commandLine struct {
 	LogFormat string     `default:"text" enum:"text,json" help:"Format of the log on standard error: text or json."`
 	LogLevel  slog.Level `default:"info" help:"Least level that is logged: debug, info, warn or error."`
 
-	Serve   serveCommand   `cmd:"" help:"Apply migrations, then run the web, scheduler and writer roles."`
-	Token   tokenCommand   `cmd:"" help:"Print a shopper token, for trying the API by hand."`
-	Audit   auditCommand   `cmd:"" help:"Check that a promotion's stock, tokens, buyers, outbox and rows agree."`
-	Migrate migrateCommand `cmd:"" help:"Bring MySQL's schema up to date, and stop."`
-	Version versionCommand `cmd:"" help:"Print the commit that this was built from."`
+	Serve    serveCommand    `cmd:"" help:"Apply migrations, then run the web, scheduler and writer roles."`
+	Token    tokenCommand    `cmd:"" help:"Print a shopper token, for trying the API by hand."`
+	Audit    auditCommand    `cmd:"" help:"Check that a promotion's stock, tokens, buyers, outbox and rows agree."`
+	Rehearse rehearseCommand `cmd:"" help:"Send a crowd through a sale on this shop's stores, apart from its real data."`
+	Migrate  migrateCommand  `cmd:"" help:"Bring MySQL's schema up to date, and stop."`
+	Version  versionCommand  `cmd:"" help:"Print the commit that this was built from."`
 }
 
 func main() {

@@ -25,6 +25,7 @@ const stopPatience = time.Minute
 type command struct {
 	program string
 	args    []string
+	env     []string // nil is this process's own
 	dir     string   // created if need be
 	logFile string   // takes all that the child prints
 	lock    *os.File // see outwaitChildren
@@ -56,7 +57,7 @@ func (c command) start() (*process, error) {
 	defer watched.Close()
 
 	cmd := exec.Command("/bin/sh", append([]string{"-c", tether, "sh", c.program}, c.args...)...)
-	cmd.Dir = c.dir
+	cmd.Dir, cmd.Env = c.dir, c.env
 	cmd.Stdout, cmd.Stderr = output, output
 	cmd.ExtraFiles = []*os.File{watched, c.lock}
 	// In a session of its own, the child does not get the terminal's Ctrl-C.

@@ -52,8 +52,8 @@ type Queue struct {
 	restUntil atomic.Int64
 }
 
-// Open connects, and makes the streams that are missing. Once open, it reconnects for ever.
-func Open(ctx context.Context, server Server, namespace string, log *slog.Logger) (*Queue, error) {
+// Connect returns a Queue that has made no stream, and is good only for Prepare and Remove.
+func Connect(server Server, namespace string, log *slog.Logger) (*Queue, error) {
 	conn, err := nats.Connect(server.URL, nats.Name("seckill"), nats.InProcessServer(server.Embedded),
 		nats.MaxReconnects(-1), nats.IgnoreAuthErrorAbort(), nats.ReconnectWait(250*time.Millisecond),
 		nats.PingInterval(2*time.Second), nats.FlusherTimeout(time.Second),
@@ -69,20 +69,35 @@ func Open(ctx context.Context, server Server, namespace string, log *slog.Logger
 		return nil, err
 	}
 	q := &Queue{conn: conn, namespace: namespace, log: log}
-	if err := q.open(ctx); err != nil {
+	if err := q.useJetStream(); err != nil {
 		conn.Close()
 		return nil, err
 	}
 	return q, nil
 }
 
-func (q *Queue) open(ctx context.Context) (err error) {
+func (q *Queue) useJetStream() (err error) {
 	if on, _ := q.conn.ConnectedServerJetStream(); !on && q.conn.IsConnected() && q.conn.ConnectedClusterName() == "" {
 		return fmt.Errorf("%w: JetStream is off: start nats-server with -js, or add a jetstream block to its configuration", ErrRefused)
 	}
-	if q.js, err = jetstream.New(q.conn); err != nil {
-		return err
+	q.js, err = jetstream.New(q.conn)
+	return err
+}
+
+// Open connects, and makes the streams that are missing. Once open, it reconnects for ever.
+func Open(ctx context.Context, server Server, namespace string, log *slog.Logger) (*Queue, error) {
+	q, err := Connect(server, namespace, log)
+	if err != nil {
+		return nil, err
 	}
+	if err := q.open(ctx); err != nil {
+		q.Close()
+		return nil, err
+	}
+	return q, nil
+}
+
+func (q *Queue) open(ctx context.Context) (err error) {
 	if err := q.Prepare(ctx); err != nil {
 		return err
 	}
@@ -150,7 +165,9 @@ func (q *Queue) Prepare(ctx context.Context) error {
 // Remove deletes the installation's streams, with everything in them.
 func (q *Queue) Remove(ctx context.Context) (err error) {
 	for _, of := range []kind{orders, fences, unreadable} {
-		err = errors.Join(err, q.js.DeleteStream(ctx, q.stream(of)))
+		if failed := q.js.DeleteStream(ctx, q.stream(of)); !errors.Is(failed, jetstream.ErrStreamNotFound) {
+			err = errors.Join(err, failed)
+		}
 	}
 	return err
 }
