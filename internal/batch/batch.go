@@ -8,6 +8,7 @@ package batch
 import (
 	"context"
 	"errors"
+	"runtime"
 	"sync"
 	"time"
 )
@@ -104,7 +105,10 @@ func (b *Batcher[Q, A]) run() {
 	}
 }
 
+// next lets the goroutines that are ready to run join first. On an idle node there are
+// none, and that takes no time.
 func (b *Batcher[Q, A]) next() *group[Q, A] {
+	runtime.Gosched()
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if len(b.waiting) == 0 {
