@@ -49,7 +49,7 @@ func (s *Store) announce(ctx context.Context, tx database.Tx, event EventType, o
 	if len(orders) == 0 {
 		return nil
 	}
-	encoded, err := cbor.Marshal(orders)
+	encoded, err := cbor.Marshal(runsOf(orders))
 	if err == nil {
 		_, err = tx.ExecContext(ctx, "INSERT INTO seckill_change (promotion_id, type, created_at, size, orders) VALUES (?, ?, ?, ?, ?)",
 			orders[0].PromotionID, event, s.clock.Now(), len(orders), encoded)
@@ -84,8 +84,10 @@ func (s *Store) Changes(ctx context.Context, page input.Page) (events []Event, n
 		return nil, "", err
 	}
 	for _, row := range rows {
-		var orders []Order
-		if err := cbor.Unmarshal(row.Orders, &orders); err != nil {
+		var runs []run
+		unread := cbor.Unmarshal(row.Orders, &runs)
+		orders, err := ordersOf(runs)
+		if err = cmp.Or(unread, err); err != nil {
 			return nil, "", fmt.Errorf("change %d: %w", row.Position, err)
 		}
 		for i := range orders {

@@ -71,7 +71,6 @@ func (s *Store) insertNew(ctx context.Context, tx database.Tx, p *activity.Promo
 func (s *Store) insert(ctx context.Context, tx database.Tx, p *activity.Promotion, wins []Order) error {
 	trial := *p
 	created, failed := make([]Order, 0, len(wins)), []Order(nil)
-	args := make([]any, 0, 10*len(wins))
 	for _, o := range wins {
 		o.Version++
 		if trial.Admit(o.Quantity) {
@@ -82,11 +81,20 @@ func (s *Store) insert(ctx context.Context, tx database.Tx, p *activity.Promotio
 			failed = append(failed, o)
 		}
 		count(&trial.Ledger, &o, +1)
-		args = append(args, o.PromotionID, o.CreatedAt, string(o.Number), o.UserID, o.GoodsID, o.Quantity,
-			o.UnitPrice, string(o.Currency), string(o.Status), o.PayBy)
+	}
+	args := make([]any, 0, 10*len(wins))
+	for _, r := range append(runsOf(created), runsOf(failed)...) {
+		// Converted once for the run, which spares most of the statement's cost on this side.
+		o := &r.Alike
+		alike := []any{
+			o.PromotionID, o.CreatedAt.Column(), o.GoodsID, o.Quantity, o.UnitPrice.String(), string(o.Currency), string(o.Status), o.PayBy.Column(),
+		}
+		for i := range r.Numbers {
+			args = append(append(args, string(r.Numbers[i]), r.UserIDs[i]), alike...)
+		}
 	}
 	_, err := tx.ExecContext(ctx, `
-		INSERT INTO seckill_order (promotion_id, created_at, order_number, user_id, goods_id, quantity,
+		INSERT INTO seckill_order (order_number, user_id, promotion_id, created_at, goods_id, quantity,
 			unit_price, currency, status, pay_by) VALUES `+database.Repeat("(?,?,?,?,?,?,?,?,?,?)", len(wins)), args...)
 	if err != nil {
 		return err

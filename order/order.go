@@ -36,9 +36,9 @@ var ErrNotFound = problem.New(problem.NotFound, "there is no such order")
 // An Order is one shopper's win in one promotion. Its CBOR keys are a stored format,
 // in NATS and in the feed: add to them, and never reuse one.
 type Order struct {
-	Number      Number         `cbor:"1,keyasint"`
+	Number      Number         `cbor:"1,keyasint,omitempty"`
 	PromotionID int64          `cbor:"2,keyasint"`
-	UserID      string         `cbor:"3,keyasint"`
+	UserID      string         `cbor:"3,keyasint,omitempty"`
 	GoodsID     string         `cbor:"4,keyasint"`
 	Quantity    int64          `cbor:"5,keyasint"`
 	UnitPrice   money.Amount   `cbor:"6,keyasint"`

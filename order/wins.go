@@ -1,6 +1,7 @@
 package order
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -15,24 +16,34 @@ import (
 
 // Wins are queued orders from one build of one sale, on their way to MySQL.
 type Wins struct {
-	PromotionID int64   `cbor:"1,keyasint"`
-	Generation  int64   `cbor:"2,keyasint"`
-	Orders      []Order `cbor:"3,keyasint"`
+	PromotionID, Generation int64
+	Orders                  []Order
+}
+
+// A message is the stored format of Wins.
+type message struct {
+	PromotionID int64 `cbor:"1,keyasint"`
+	Generation  int64 `cbor:"2,keyasint"`
+	Runs        []run `cbor:"3,keyasint"`
 }
 
 // Encode returns the wins as a message.
-func (w Wins) Encode() ([]byte, error) { return cbor.Marshal(w) }
+func (w Wins) Encode() ([]byte, error) {
+	return cbor.Marshal(message{w.PromotionID, w.Generation, runsOf(w.Orders)})
+}
 
 // DecodeWins reads a message. It refuses one that MySQL would refuse, which would
 // otherwise be retried for ever and take good orders down with it.
-func DecodeWins(message []byte) (Wins, error) {
-	var wins Wins
-	if err := cbor.Unmarshal(message, &wins); err != nil {
+func DecodeWins(data []byte) (Wins, error) {
+	var m message
+	if err := cbor.Unmarshal(data, &m); err != nil {
 		return Wins{}, err
 	}
-	if wins.Generation < 1 || len(wins.Orders) == 0 {
-		return Wins{}, errors.New("the message holds no wins")
+	orders, err := ordersOf(m.Runs)
+	if err != nil || m.Generation < 1 || len(orders) == 0 {
+		return Wins{}, cmp.Or(err, errors.New("the message holds no wins"))
 	}
+	wins := Wins{m.PromotionID, m.Generation, orders}
 	for i := range wins.Orders {
 		if !wins.Orders[i].IsWinIn(wins.PromotionID) {
 			return Wins{}, fmt.Errorf("order %d of the message is not a possible win", i+1)

@@ -8,7 +8,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/go-json-experiment/json"
+	json "github.com/goccy/go-json/v2"
 
 	"seckill/activity/stock"
 )

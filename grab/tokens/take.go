@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
+	json "github.com/goccy/go-json/v2"
 	"github.com/redis/go-redis/v9"
 
 	"seckill/order"

@@ -1,13 +1,13 @@
 package clock
 
 import (
-	"database/sql"
 	"database/sql/driver"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/goccy/go-json/jsontext"
 
 	"seckill/internal/input"
 )
@@ -65,15 +65,23 @@ func (t *Time) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	return input.Scalar(decoder, t, Parse)
 }
 
-// Value writes the time to a column.
-func (t Time) Value() (driver.Value, error) {
-	return sql.NullTime{Time: t.Std(), Valid: t != 0}.Value()
+// Column is the time as a statement's argument.
+func (t Time) Column() driver.Value {
+	if t == 0 {
+		return nil
+	}
+	return t.Std()
 }
+
+// Value writes the time to a column.
+func (t Time) Value() (driver.Value, error) { return t.Column(), nil }
 
 // Scan reads a column. MySQL's zero date is none too.
 func (t *Time) Scan(column any) error {
-	var value sql.NullTime
-	err := value.Scan(column)
-	*t = max(At(value.Time), 0)
-	return err
+	value, isTime := column.(time.Time)
+	if !isTime && column != nil {
+		return fmt.Errorf("a column of %T is not a time", column)
+	}
+	*t = max(At(value), 0)
+	return nil
 }

@@ -3,7 +3,7 @@
 package money
 
 import (
-	"database/sql"
+	"bytes"
 	"database/sql/driver"
 	"errors"
 	"fmt"
@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/bojanz/currency"
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/goccy/go-json/jsontext"
 	"github.com/shopspring/decimal"
 
 	"seckill/internal/input"
@@ -74,14 +74,16 @@ func (a *Amount) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 // Value writes the amount to a DECIMAL column.
 func (a Amount) Value() (driver.Value, error) { return a.String(), nil }
 
-// Scan reads a DECIMAL column.
-func (a *Amount) Scan(column any) (err error) {
-	var text sql.NullString
-	if err := text.Scan(column); err != nil {
-		return err
+// Scan reads a DECIMAL column of four decimals, whose digits are the amount.
+func (a *Amount) Scan(column any) error {
+	text, _ := column.([]byte)
+	whole, fraction, _ := bytes.Cut(text, []byte("."))
+	count, err := strconv.ParseInt(string(whole)+string(fraction), 10, 64)
+	if err != nil || len(fraction) != decimals {
+		return fmt.Errorf("%q is not a DECIMAL with %d decimals", text, decimals)
 	}
-	*a, err = Parse(text.String)
-	return err
+	*a = Amount(count)
+	return nil
 }
 
 // A Currency is an ISO 4217 code.

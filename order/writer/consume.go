@@ -15,7 +15,7 @@ import (
 
 // stride is the least time from one of a worker's transactions to its next. A lone order
 // is stored at once, and a crowd's orders share a commit.
-const stride = 20 * time.Millisecond
+const stride = 40 * time.Millisecond
 
 // Run stores what the queue delivers until the context ends, and then finishes the
 // transactions under way. A sale's messages all go to one of the workers, since its
