@@ -48,15 +48,15 @@ func (c *serveCommand) Run(ctx context.Context, log *slog.Logger) error {
 	return err
 }
 
-func (n *node) loadKeys(ctx context.Context) (err error) {
+func (n *node) loadKeys(ctx context.Context) error {
 	var badTokens, badKeys error
 	n.trust, badTokens = n.Tokens.trust(n.stores.generated.JWTSecret)
 	n.services.Keys, badKeys = n.Keys.keys(n.stores.generated.AdminKey)
 	if err := errors.Join(badTokens, badKeys); err != nil {
 		return err
 	}
-	n.services.Shoppers, err = auth.NewShoppers(ctx, n.trust, n.stores.Log)
-	return err
+	n.services.Shoppers = auth.NewShoppers(ctx, n.trust, n.stores.Log)
+	return nil
 }
 
 func (n *node) serve(ctx context.Context) error {

@@ -40,14 +40,11 @@ type Shoppers struct {
 }
 
 // NewShoppers returns a checker. With a JWKS URL, it keeps the provider's keys fresh until the context ends.
-func NewShoppers(ctx context.Context, trust Trust, log *slog.Logger) (*Shoppers, error) {
+func NewShoppers(ctx context.Context, trust Trust, log *slog.Logger) *Shoppers {
 	s := &Shoppers{trust: trust}
 	methods := []string{"HS256"}
 	if trust.JWKSURL != "" {
-		var err error
-		if s.provider, err = newProvider(ctx, trust.JWKSURL, log); err != nil {
-			return nil, err
-		}
+		s.provider = newProvider(ctx, trust.JWKSURL, log)
 		methods, s.keys = publicKeyMethods, s.provider.key
 	} else {
 		var secrets jwt.VerificationKeySet
@@ -62,7 +59,7 @@ func NewShoppers(ctx context.Context, trust Trust, log *slog.Logger) (*Shoppers,
 		options = append(options, jwt.WithAudience(trust.Audience))
 	}
 	s.parser = jwt.NewParser(options...)
-	return s, nil
+	return s
 }
 
 // Ready reports whether there are keys to check a token with.
@@ -72,13 +69,13 @@ var (
 	errNoToken   = problem.New(problem.Unauthorized, "send the shopper's token as Authorization: Bearer TOKEN")
 	errLongToken = problem.New(problem.Unauthorized, "the token is over the limit of 8 KiB")
 	errBadUser   = problem.New(problem.Unauthorized, "the token's user id must be a string or an integer of 1 to 128 bytes")
-	errNoKeys    = problem.New(problem.Unavailable, "the identity provider's keys have not been fetched yet")
 
 	// The first that applies is what the caller is told.
 	tokenFaults = []struct {
 		cause   error
 		refusal *problem.Error
 	}{
+		{errUnfetched, problem.New(problem.Unavailable, "the token's key is not known yet, and the identity provider does not answer")},
 		{jwt.ErrTokenSignatureInvalid, problem.New(problem.Unauthorized, "the token's signature or algorithm is wrong")},
 		{jwt.ErrTokenMalformed, problem.New(problem.Unauthorized, "the token is not a well-formed JWT")},
 		{jwt.ErrTokenExpired, problem.New(problem.Unauthorized, "the token has expired")},
@@ -100,7 +97,7 @@ func (s *Shoppers) Check(token string) (*Shopper, error) {
 	}
 	shopper := &Shopper{}
 	if _, err := s.parser.ParseWithClaims(token, &shopper.claims, s.keys); err != nil {
-		return nil, s.explain(err)
+		return nil, explain(err)
 	}
 	if shopper.ID = shopper.claims.userID(s.trust.UserClaim); shopper.ID == "" || len(shopper.ID) > MaxUserID {
 		return nil, errBadUser
@@ -108,14 +105,11 @@ func (s *Shoppers) Check(token string) (*Shopper, error) {
 	return shopper, nil
 }
 
-func (s *Shoppers) explain(err error) error {
+func explain(err error) error {
 	for _, fault := range tokenFaults {
 		if errors.Is(err, fault.cause) {
 			return fault.refusal
 		}
-	}
-	if !s.Ready() {
-		return errNoKeys
 	}
 	return errUnknownKey
 }
