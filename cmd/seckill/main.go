@@ -6,6 +6,8 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"regexp"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -34,12 +36,31 @@ func main() {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
 	var line commandLine
-	if len(os.Args) == 1 {
-		os.Args = append(os.Args, "--help")
-	}
-	command := kong.Parse(&line, kong.Name("seckill"), kong.Description(description), kong.DefaultEnvars("SECKILL"),
+	parser := kong.Must(&line, kong.Name("seckill"), kong.Description(description), kong.DefaultEnvars("SECKILL"),
 		kong.BindTo(ctx, (*context.Context)(nil)), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+	args := os.Args[1:]
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	forgetEmptyVariables()
+	command, err := parser.Parse(args)
+	if err != nil {
+		parser.Fatalf("%s", secretLike.ReplaceAllString(err.Error(), "(hidden)"))
+	}
 	command.FatalIfErrorf(command.Run(line.logger()))
+}
+
+// secretLike finds a key, a URL or a DSN in kong's messages, which quote any word that they cannot place.
+var secretLike = regexp.MustCompile(`[^\s"]*(@|://|[^\s"=]{32})[^\s"]*`)
+
+// forgetEmptyVariables gives NAME= its default. That is how compose passes a variable that
+// nobody set, and kong would take it for a value.
+func forgetEmptyVariables() {
+	for _, variable := range os.Environ() {
+		if name, value, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "SECKILL_") && strings.TrimSpace(value) == "" {
+			_ = os.Unsetenv(name) // it cannot fail on Unix
+		}
+	}
 }
 
 func (c *commandLine) logger() *slog.Logger {
