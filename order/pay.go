@@ -43,7 +43,10 @@ func (s *Store) Pay(ctx context.Context, by journal.Actor, number Number, receip
 	var refusal error
 	o, err := s.bookOne(ctx, by, number, func(b *booking, o *Order) (err error) {
 		refusal = nil
-		if *receipt.Amount != o.Total() || cmp.Or(receipt.Currency, o.Currency) != o.Currency {
+		if cmp.Or(receipt.Currency, o.Currency) != o.Currency {
+			return problem.About(problem.WrongAmount, "currency", "must be %s", o.Currency)
+		}
+		if *receipt.Amount != o.Total() {
 			return problem.About(problem.WrongAmount, "amount", "must be %s %s", o.Currency.Format(o.Total()), o.Currency)
 		}
 		payment, err := findPayment(ctx, b.tx, "payment_ref = ?", string(receipt.Ref))

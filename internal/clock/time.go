@@ -19,6 +19,9 @@ type Time int64
 // Latest is the last time that a TIMESTAMP column holds.
 const Latest Time = (1<<31 - 1) * 1000
 
+// lastSpelt is the end of the year 9999. An offset can name a later time, which UTC cannot spell.
+const lastSpelt Time = 253402300799999
+
 // At converts a standard time, dropping what is finer than a millisecond.
 func At(t time.Time) Time { return Time(t.UnixMilli()) }
 
@@ -30,7 +33,7 @@ func Parse(text string) (Time, error) {
 		for _, zone := range []string{"Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " UTC"} {
 			if t, err := time.Parse(start+zone, text); err == nil {
 				// Nothing here tells one long-past time from another, and zero is taken.
-				return max(At(t), 1), nil
+				return min(max(At(t), 1), lastSpelt), nil
 			}
 		}
 		if _, err := time.Parse(start, text); err == nil {

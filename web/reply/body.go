@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"reflect"
+	"regexp"
 
 	"github.com/goccy/go-json/jsontext"
 	json "github.com/goccy/go-json/v2"
@@ -45,21 +46,14 @@ func Body[Value any](c echo.Context, into *Value) error {
 		return nil
 	}
 	if err := json.Unmarshal(body, into, json.RejectUnknownMembers(true)); err != nil {
-		return explainJSON(err)
+		return explainJSON(body, err)
 	}
 	return nil
 }
 
-func explainJSON(err error) error {
+func explainJSON(body []byte, err error) error {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		field := syntax.JSONPointer.LastToken()
-		switch {
-		case errors.Is(err, jsontext.ErrDuplicateName):
-			return problem.Bad(field, "is given twice")
-		case field != "":
-			return problem.Bad(field, "is not valid JSON, at byte %d: %v", syntax.ByteOffset, syntax.Err)
-		}
-		return problem.New(problem.Invalid, "the body is not valid JSON, at byte %d: %v", syntax.ByteOffset, syntax.Err)
+		return explainSyntax(body, syntax)
 	}
 	meaning, ok := errors.AsType[*json.SemanticError](err)
 	if !ok || meaning.JSONPointer == "" {
@@ -75,4 +69,37 @@ func explainJSON(err error) error {
 		return problem.Bad(field, "must be a string")
 	}
 	return problem.Bad(field, "%v", meaning.Err)
+}
+
+var commaInNumber = regexp.MustCompile(`^\d,\d`)
+
+func explainSyntax(body []byte, syntax *jsontext.SyntacticError) error {
+	field, read := lastField(body)
+	switch {
+	case errors.Is(syntax, jsontext.ErrDuplicateName):
+		return problem.Bad(syntax.JSONPointer.LastToken(), "is given twice")
+	case field == "":
+		return problem.New(problem.Invalid, "the body is not valid JSON, at byte %d: %v", syntax.ByteOffset, syntax.Err)
+	case commaInNumber.Match(body[read-1:]):
+		return problem.Bad(field, "must be written without a comma, as in 1000 or 19.90")
+	case syntax.JSONPointer == "":
+		return problem.Bad(field, "is followed by something that is not valid JSON, at byte %d: %v", syntax.ByteOffset, syntax.Err)
+	}
+	return problem.Bad(field, "is not valid JSON, at byte %d: %v", syntax.ByteOffset, syntax.Err)
+}
+
+// lastField is the field at which a body stops being JSON, and how many bytes are sound.
+// The decoder's error names none for 19,90, where the value 19 has ended well.
+func lastField(body []byte) (field string, read int64) {
+	decoder := jsontext.NewDecoder(bytes.NewReader(body))
+	if token, err := decoder.ReadToken(); err != nil || token.Kind() != '{' {
+		return "", 0
+	}
+	for decoder.StackDepth() > 0 {
+		if _, err := decoder.ReadToken(); err != nil {
+			break
+		}
+		field, read = decoder.StackPointer().LastToken(), decoder.InputOffset()
+	}
+	return field, read
 }
