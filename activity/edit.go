@@ -123,8 +123,8 @@ func (e *Edit) fill(p *Promotion, now clock.Time) error {
 	if err := p.check(); err != nil {
 		return err
 	}
-	if (e.VisibleFrom.Set || e.Start.Set) && p.VisibleFrom > p.Start {
-		return problem.Bad("visible_from", "must not be after start_time")
+	if (e.VisibleFrom.Set || e.End.Set) && p.VisibleFrom >= p.End {
+		return problem.Bad("visible_from", "must be before end_time, or nobody would ever see the sale")
 	}
 	return nil
 }
