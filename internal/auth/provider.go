@@ -19,7 +19,7 @@ var publicKeyMethods = []string{"RS256", "RS384", "RS512", "PS256", "PS384", "PS
 
 const (
 	// The keys are fetched every refreshEvery. After a failure, or for a token whose key
-	// is unknown, the next fetch comes as soon as fetchGap has passed.
+	// is unknown, they are fetched sooner, but never twice within fetchGap.
 	refreshEvery = time.Minute
 	fetchGap     = time.Second
 	fetchTimeout = 5 * time.Second
@@ -43,6 +43,7 @@ type provider struct {
 // fetched is how things stood after one fetch.
 type fetched struct {
 	keys     keyfunc.Keyfunc // nil until a fetch has worked
+	at       time.Time
 	failed   bool
 	outdated chan struct{} // closed after the next fetch
 }
@@ -82,7 +83,7 @@ func (p *provider) refresh(ctx context.Context) error {
 	if err != nil {
 		keys = was.keys
 	}
-	p.latest.Store(&fetched{keys: keys, failed: err != nil, outdated: make(chan struct{})})
+	p.latest.Store(&fetched{keys: keys, at: time.Now(), failed: err != nil, outdated: make(chan struct{})})
 	close(was.outdated)
 	return err
 }
@@ -98,10 +99,11 @@ func fetchKeys(ctx context.Context, url string) (keyfunc.Keyfunc, error) {
 	return keyfunc.New(keyfunc.Options{Storage: set, UseWhitelist: []jwkset.USE{"", jwkset.UseSig}})
 }
 
-// key finds a token's key. All tokens of a key that is new wait for the same fetch.
+// key finds a token's key. All tokens of a key that is new wait for the same fetch. Just
+// after one, none waits: a stream of bad tokens would otherwise fill the node.
 func (p *provider) key(token *jwt.Token) (any, error) {
 	now := p.latest.Load()
-	if key, err := now.key(token); !errors.Is(err, jwkset.ErrKeyNotFound) {
+	if key, err := now.key(token); !errors.Is(err, jwkset.ErrKeyNotFound) || time.Since(now.at) < fetchGap {
 		return key, err
 	}
 	select {
