@@ -49,6 +49,7 @@ type Health struct {
 func newRouter(errors *reply.Errors, health func() Health) *echo.Echo {
 	e := echo.New()
 	e.HTTPErrorHandler = errors.Handle
+	e.GET("/openapi.yaml", api.Describe)
 	probe := []string{http.MethodGet, http.MethodHead}
 	e.Match(probe, "/healthz", func(c echo.Context) error { return c.String(http.StatusOK, "ok\n") })
 	e.Match(probe, "/readyz", func(c echo.Context) error {
