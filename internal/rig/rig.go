@@ -80,6 +80,13 @@ func (o *once[T]) get(tb testing.TB, create func(testing.TB) T) T {
 	return o.value
 }
 
+// Lasting returns a function that gives every test the same value. What create starts
+// ends with the test process.
+func Lasting[T any](create func(testing.TB) T) func(testing.TB) T {
+	var made once[T]
+	return func(tb testing.TB) T { return made.get(tb, create) }
+}
+
 // Until waits for a condition, and fails the test if it does not come. The
 // condition runs on the caller's goroutine, so it may use require.
 func Until(tb testing.TB, what string, condition func() bool) {

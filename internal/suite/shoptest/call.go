@@ -44,6 +44,9 @@ var client = &http.Client{
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
+// Observe, if TestMain sets it, is shown every call that was answered, from any goroutine.
+var Observe func(tb testing.TB, sent *http.Request, body string, answer Answer)
+
 // Send makes a call to the server at baseURL. Every call of this package goes through it.
 func Send(ctx context.Context, tb testing.TB, baseURL string, call Request) (Answer, error) {
 	request, err := http.NewRequestWithContext(ctx, cmp.Or(call.Method, http.MethodGet), baseURL+call.Path, strings.NewReader(call.Body))
@@ -72,6 +75,9 @@ func Send(ctx context.Context, tb testing.TB, baseURL string, call Request) (Ans
 		err = json.Unmarshal(body, &answer)
 	}
 	answer.Status, answer.Header, answer.Body = response.StatusCode, response.Header, body
+	if Observe != nil {
+		Observe(tb, request, call.Body, answer)
+	}
 	return answer, err
 }
 

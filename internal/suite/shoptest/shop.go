@@ -107,6 +107,13 @@ func (s *Shop) On(node *Node) *Shop {
 	return &through
 }
 
+// For is the same shop in another test, which it fails in place of the one that opened it.
+func (s *Shop) For(tb testing.TB) *Shop {
+	lent := *s
+	lent.tb, lent.Nodes = tb, slices.Clone(s.Nodes)
+	return &lent
+}
+
 // URL is the address of the node that takes this shop's calls.
 func (s *Shop) URL() string { return cmp.Or(s.via, s.Nodes[0]).URL }
 
