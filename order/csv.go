@@ -46,7 +46,7 @@ func (s *Store) WriteCSV(ctx context.Context, to io.Writer, promotion int64) err
 
 var (
 	// A formula can start a cell, and also follow the separator that another locale splits at.
-	formula = regexp.MustCompile(`(^|[;\t\r\n])([\s"]*[-+=@＝＋－＠])`)
+	formula = regexp.MustCompile(`(^|[;\t\r\n])([ \f"]*[-+=@＝＋－＠])`)
 	// A spreadsheet rounds a number of over 15 digits, drops leading zeros, and expands 1E5.
 	mangled = regexp.MustCompile(`^(\d{16,}|0\d+|\d+[eE]\d+)$`)
 )
@@ -56,6 +56,8 @@ func asText(cell string) string {
 	switch {
 	case cell == "":
 		return cell
+	case cell[0] == '\t' || cell[0] == '\r' || cell[0] == '\n':
+		return "'" + formula.ReplaceAllString(cell, "$1'$2")
 	case cell[0] >= '0' && cell[0] <= '9' && mangled.MatchString(cell):
 		return "'" + cell
 	case strings.ContainsAny(cell, "-+=@＝＋－＠") && formula.MatchString(cell):
