@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
-	"github.com/go-json-experiment/json"
+	json "github.com/goccy/go-json/v2"
 
 	"seckill/activity"
 	"seckill/internal/rehearsal"

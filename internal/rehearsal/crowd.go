@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/go-json-experiment/json"
+	json "github.com/goccy/go-json/v2"
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/sync/errgroup"
 

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
+	json "github.com/goccy/go-json/v2"
 
 	"seckill/internal/auth"
 	"seckill/internal/local"
