@@ -14,6 +14,8 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 	"github.com/jmoiron/sqlx"
+
+	"seckill/internal/endpoint"
 )
 
 // The server's error numbers that callers tell apart.
@@ -21,6 +23,8 @@ const (
 	errDatabaseDenied  = 1044
 	errAccessDenied    = 1045
 	errUnknownDatabase = 1049
+	errTableDenied     = 1142
+	errTLSRequired     = 3159
 	errRowChanged      = 1020
 	errDuplicate       = 1062
 	errLockWait        = 1205
@@ -33,9 +37,9 @@ type Pool = sqlx.DB
 // Open returns a pool of at most size connections. It does not connect yet.
 func Open(dsn string, size int) (*sqlx.DB, error) {
 	config, err := mysql.ParseDSN(dsn)
-	if err != nil || strings.Contains(dsn, "://") {
-		// The driver's own message can quote the password.
-		return nil, errors.New("must look like user:password@tcp(host:3306)/database")
+	if err != nil || strings.Contains(dsn, "://") || !slices.Contains([]string{"tcp", "tcp4", "tcp6", "unix"}, config.Net) {
+		// The driver's own message can quote the password, and so can a dial of a misread network.
+		return nil, errors.New("must look like user:password@tcp(host:3306)/database, with ?tls=true for TLS")
 	}
 	if config.DBName == "" {
 		return nil, errors.New("names no database: end it with /seckill, for example")
@@ -72,10 +76,11 @@ func Open(dsn string, size int) (*sqlx.DB, error) {
 // IsDuplicate reports whether a statement was refused by a unique key.
 func IsDuplicate(err error) bool { return is(err, errDuplicate) }
 
-// IsRefused reports whether the server turned down the DSN's user or database, which
-// waiting does not mend.
+// IsRefused reports whether the server turned down the DSN's user or database, or
+// TLS cannot work. Waiting does not mend those.
 func IsRefused(err error) bool {
-	return is(err, errAccessDenied, errDatabaseDenied, errUnknownDatabase)
+	return is(err, errAccessDenied, errDatabaseDenied, errUnknownDatabase, errTableDenied, errTLSRequired) ||
+		errors.Is(err, mysql.ErrNoTLS) || endpoint.IsUntrusted(err)
 }
 
 func is(err error, numbers ...uint16) bool {

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/url"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -28,84 +27,18 @@ const (
 	maxUnreadable = 1000
 )
 
-// ErrRefused marks a failure to connect that waiting does not mend.
-var ErrRefused = errors.New("NATS cannot be used")
-
-// A Server says how to reach NATS.
-type Server struct {
-	// URL may list several servers, with commas.
-	URL string
-	// Embedded, if set, is used in place of the URL.
-	Embedded nats.InProcessConnProvider
-}
-
 // A Queue is one installation's streams.
 type Queue struct {
 	conn      *nats.Conn
 	js        jetstream.JetStream
 	namespace string
+	replicas  int
 	log       *slog.Logger
 
 	// A stream's handle is only its name, so it outlives the stream being deleted and made again.
 	orders, fences jetstream.Stream
 	// restUntil keeps the shopper's path away from NATS for a moment after it failed there.
 	restUntil atomic.Int64
-}
-
-// Connect returns a Queue that has made no stream, and is good only for Prepare and Remove.
-func Connect(server Server, namespace string, log *slog.Logger) (*Queue, error) {
-	conn, err := nats.Connect(server.URL, nats.Name("seckill"), nats.InProcessServer(server.Embedded),
-		nats.MaxReconnects(-1), nats.IgnoreAuthErrorAbort(), nats.ReconnectWait(250*time.Millisecond),
-		nats.PingInterval(2*time.Second), nats.FlusherTimeout(time.Second),
-		nats.ReconnectBufSize(-1), // fail at once, rather than send long after the shopper has gone
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("NATS reported an error", "error", err) }))
-	if _, bad := errors.AsType[*url.Error](err); bad {
-		return nil, fmt.Errorf("%w: the URL must look like nats://user:password@host:4222", ErrRefused)
-	}
-	if errors.Is(err, nats.ErrAuthorization) {
-		return nil, fmt.Errorf("%w: %w", ErrRefused, err)
-	}
-	if err != nil {
-		return nil, err
-	}
-	q := &Queue{conn: conn, namespace: namespace, log: log}
-	if err := q.useJetStream(); err != nil {
-		conn.Close()
-		return nil, err
-	}
-	return q, nil
-}
-
-func (q *Queue) useJetStream() (err error) {
-	if on, _ := q.conn.ConnectedServerJetStream(); !on && q.conn.IsConnected() && q.conn.ConnectedClusterName() == "" {
-		return fmt.Errorf("%w: JetStream is off: start nats-server with -js, or add a jetstream block to its configuration", ErrRefused)
-	}
-	q.js, err = jetstream.New(q.conn)
-	return err
-}
-
-// Open connects, and makes the streams that are missing. Once open, it reconnects for ever.
-func Open(ctx context.Context, server Server, namespace string, log *slog.Logger) (*Queue, error) {
-	q, err := Connect(server, namespace, log)
-	if err != nil {
-		return nil, err
-	}
-	if err := q.open(ctx); err != nil {
-		q.Close()
-		return nil, err
-	}
-	return q, nil
-}
-
-func (q *Queue) open(ctx context.Context) (err error) {
-	if err := q.Prepare(ctx); err != nil {
-		return err
-	}
-	if q.orders, err = q.js.Stream(ctx, q.stream(orders)); err != nil {
-		return err
-	}
-	q.fences, err = q.js.Stream(ctx, q.stream(fences))
-	return err
 }
 
 // Close sends what is pending, and hangs up.
@@ -133,8 +66,8 @@ func (q *Queue) subject(of kind, promotion int64) string {
 	return q.prefix(of) + strconv.FormatInt(promotion, 10)
 }
 
-// Prepare makes the streams that are missing, with three replicas on a cluster. None
-// allows direct gets, which a stale follower could answer.
+// Prepare makes the streams that are missing. None allows direct gets, which a stale
+// follower could answer.
 func (q *Queue) Prepare(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
@@ -148,18 +81,39 @@ func (q *Queue) Prepare(ctx context.Context) error {
 	} {
 		config := stream.config
 		config.Name, config.Subjects = q.stream(stream.kind), []string{q.prefix(stream.kind) + "*"}
-		if q.conn.ConnectedClusterName() != "" {
-			config.Replicas = 3
-		}
 		_, err := q.js.Stream(ctx, config.Name)
 		if errors.Is(err, jetstream.ErrStreamNotFound) {
-			_, err = q.js.CreateStream(ctx, config)
+			err = q.create(ctx, config)
 		}
 		if err != nil {
 			return fmt.Errorf("stream %s: %w", config.Name, err)
 		}
 	}
 	return nil
+}
+
+// The server's error codes that the client has no names for.
+const (
+	codeNoPeers      jetstream.ErrorCode = 10005
+	codeNoResources  jetstream.ErrorCode = 10023
+	codeNotClustered jetstream.ErrorCode = 10074
+)
+
+// create never settles for fewer replicas on a cluster: the missing server may only be
+// starting, and the stream would stay that way for good.
+func (q *Queue) create(ctx context.Context, config jetstream.StreamConfig) error {
+	config.Replicas = q.replicas
+	_, err := q.js.CreateStream(ctx, config)
+	refusal, refused := errors.AsType[*jetstream.APIError](err)
+	switch {
+	case !refused || config.Replicas == 1:
+	case refusal.ErrorCode == codeNotClustered:
+		config.Replicas = 1
+		_, err = q.js.CreateStream(ctx, config)
+	case refusal.ErrorCode == codeNoPeers || refusal.ErrorCode == codeNoResources:
+		err = fmt.Errorf("it needs %d JetStream servers that are up; for a smaller cluster, end the URL with ?replicas=1: %w", config.Replicas, err)
+	}
+	return err
 }
 
 // Remove deletes the installation's streams, with everything in them.
