@@ -120,7 +120,13 @@ func (s *Shop) URL() string { return cmp.Or(s.via, s.Nodes[0]).URL }
 // Run runs a seckill command with the shop's settings.
 func (s *Shop) Run(args ...string) rig.Exit {
 	s.tb.Helper()
-	return rig.Run(s.tb, s.settings(s.Stores), args...)
+	return s.RunWith(nil, args...)
+}
+
+// RunWith is Run with some settings overridden.
+func (s *Shop) RunWith(env []string, args ...string) rig.Exit {
+	s.tb.Helper()
+	return rig.Run(s.tb, append(s.settings(s.Stores), env...), args...)
 }
 
 // Namespace is the id in the shop's Redis keys and NATS streams.
