@@ -84,8 +84,15 @@ func date(seconds float64) (*jwt.NumericDate, error) {
 }
 
 func (c *claims) GetExpirationTime() (*jwt.NumericDate, error) { return date(c.usual.Expires) }
-func (c *claims) GetNotBefore() (*jwt.NumericDate, error)      { return date(c.usual.NotBefore) }
 func (c *claims) GetIssuedAt() (*jwt.NumericDate, error)       { return date(0) }
 func (c *claims) GetIssuer() (string, error)                   { return c.usual.Issuer, nil }
 func (c *claims) GetSubject() (string, error)                  { return c.userID("sub"), nil }
 func (c *claims) GetAudience() (jwt.ClaimStrings, error)       { return c.usual.Audience, nil }
+
+// issuerLead is how many seconds the login system's clock may be ahead. Many stamp nbf with
+// their own now. The library's leeway would also keep expired tokens alive.
+const issuerLead = 30
+
+func (c *claims) GetNotBefore() (*jwt.NumericDate, error) {
+	return date(max(0, c.usual.NotBefore-issuerLead))
+}
