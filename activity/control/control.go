@@ -36,6 +36,16 @@ func (d *Desk) List(ctx context.Context, page input.Page) ([]stock.Standing, str
 	return d.keeper.Standings(ctx, promotions...), next, err
 }
 
+// StoreQueued gives a sale's queued orders their rows, so that an export has every order.
+// While Redis does not answer, it knows of none.
+func (d *Desk) StoreQueued(ctx context.Context, id int64) error {
+	now, err := d.Get(ctx, id)
+	if err != nil || now.Queued == 0 {
+		return err
+	}
+	return d.keeper.Writer.StoreOutbox(ctx, id)
+}
+
 // Create makes a promotion, and stocks it if it starts soon. The idempotency key is optional.
 func (d *Desk) Create(ctx context.Context, by journal.Actor, edit *activity.Edit, key string) (stock.Standing, error) {
 	id, err := d.keeper.Promotions.Create(ctx, by, edit, key)

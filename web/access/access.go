@@ -66,6 +66,7 @@ func (s *Services) WithKey(power auth.Power, limit time.Duration, handle AdminHa
 		if err != nil {
 			return err
 		}
+		c.Response().Header().Set("Cache-Control", "no-store")
 		ctx, cancel := context.WithTimeout(c.Request().Context(), limit)
 		defer cancel()
 		return handle(ctx, c, key.Name)

@@ -148,8 +148,8 @@ func (a *api) audit(ctx context.Context, c echo.Context, _ journal.Actor, id int
 	return reply.JSON(c, http.StatusOK, audit)
 }
 
-func (a *api) export(_ context.Context, c echo.Context, _ journal.Actor, id int64) error {
-	if _, err := a.Catalog.Reload(id); err != nil {
+func (a *api) export(ctx context.Context, c echo.Context, _ journal.Actor, id int64) error {
+	if err := a.Desk.StoreQueued(ctx, id); err != nil {
 		return err
 	}
 	return reply.Export(c, a.Orders, id)
