@@ -52,7 +52,7 @@ run-programs:
 	@.ci/install redis mariadb
 
 test-programs:
-	@.ci/install redis mariadb nats chromium cjk-font curl cc
+	@.ci/install redis mariadb nats chromium cjk-font curl jq openssl cc
 
 $(LINT):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)

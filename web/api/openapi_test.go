@@ -66,8 +66,11 @@ func TestDescriptionHasExactlyTheCodesStatusesAndEvents(t *testing.T) {
 }
 
 func TestEveryCodeIsExplainedWithItsStatus(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/api.md")
+	require.NoError(t, err)
 	for _, code := range declared(t, "internal/problem/problem.go", "Code") {
 		explained := fmt.Sprintf("- %d `%s`: ", reply.Status(problem.Code(code)), code)
 		assert.Regexp(t, explained, string(description))
+		assert.Regexp(t, fmt.Sprintf("\\| %d \\|[^|]*`%s`", reply.Status(problem.Code(code)), code), string(manual))
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"seckill/internal/rig"
 	"seckill/internal/suite/shoptest"
 )
 
@@ -120,4 +121,18 @@ func TestQueuedOrdersCountEverywhere(t *testing.T) {
 	assert.Zero(t, steer(sale, patch, "", `{"ps_count": 2}`).Remaining)
 	sale.Refuses("eva", "sold_out")
 	sale.Balances()
+}
+
+func TestCutWithPlainSQLStopsAtTheQueuedWins(t *testing.T) {
+	shop := ownShop(t, "SECKILL_ROLES=web")
+	sale := shop.Start(shoptest.Promotion{Units: 10})
+	for range 3 {
+		sale.Wins(sale.NewShopper())
+	}
+	require.NoError(t, update(shop, sale, "ps_count = 1"))
+
+	shop.AddNode("SECKILL_ROLES=scheduler")
+	assert.Equal(t, 3, sale.CatchesUp().Units)
+	rig.Until(t, "the cut is in force", func() bool { return look(sale).Remaining == 0 })
+	assert.Equal(t, 3, sale.SellsOut().Rows)
 }
