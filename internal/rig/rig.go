@@ -102,7 +102,7 @@ func Until(tb testing.TB, what string, condition func() bool) {
 
 // tempDir stands in for tb.TempDir, which would not honour lasting.
 func tempDir(tb testing.TB) string {
-	dir, err := os.MkdirTemp("", "seckill-rig-")
+	dir, err := os.MkdirTemp("", "seckill-rig-") //nolint:usetesting // see above
 	require.NoError(tb, err)
 	tb.Cleanup(func() { _ = os.RemoveAll(dir) })
 	return dir
