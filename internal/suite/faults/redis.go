@@ -86,6 +86,9 @@ func (s *Scene) promoteReplica() *rig.Redis {
 		// Until its first rewrite is done, it has no files to restart from.
 		return strings.Contains(info, "master_link_status:up") && strings.Contains(info, "aof_rewrite_in_progress:0")
 	})
+	// A first replica gives its primary a new id, and so costs a rebuild. Without that
+	// behind it, the old primary would refuse by itself, and there would be no split.
+	s.SellsAgain()
 	require.NoError(s.tb, client.Do(ctx, "REPLICAOF", "NO", "ONE").Err())
 	return replica
 }

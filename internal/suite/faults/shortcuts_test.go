@@ -36,12 +36,11 @@ func TestANodeOnTheOldPrimaryGivesOutNoLostNumber(t *testing.T) {
 	t.Parallel()
 	scene := openScene(t, Redis, 1, twenty)
 	straggler := scene.AddNode("SECKILL_ROLES=web")
-	scene.Sale.On(straggler).Wins("mei")
-	scene.Sale.CatchesUp()
 
+	successor := scene.promoteReplica()
 	// Cut off from MySQL too, it has only the fence to learn of the rebuild from.
 	straggler.Relays.MySQL.Cut()
-	mend := scene.failOver(scene.promoteReplica(), straggler)
+	mend := scene.failOver(successor, straggler)
 	scene.Sale.EventuallyWins("omar")
 	for range 8 {
 		scene.Sale.On(straggler).Refuses(scene.Sale.NewShopper(), unavailable)
@@ -112,7 +111,7 @@ func TestTheWinnerOfAReturnedUnitIsNotRefusedByAnotherNode(t *testing.T) {
 	t.Parallel()
 	scene := openScene(t, 0, 2, shoptest.Promotion{Units: 1})
 	here, there := scene.Sale, scene.Sale.On(scene.Nodes[1])
-	order := here.Wins("mei")
+	order := there.Wins("mei")
 
 	for range 10 {
 		for range 5 {
@@ -127,6 +126,7 @@ func TestTheWinnerOfAReturnedUnitIsNotRefusedByAnotherNode(t *testing.T) {
 			return answer.HasOrder()
 		})
 		require.Equal(t, order.Number, there.Repeats(order.UserID).Number)
+		here, there = there, here // The next winner must come to a node that holds no lease itself.
 	}
 	here.Balances()
 }
