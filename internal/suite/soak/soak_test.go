@@ -89,15 +89,17 @@ func TestLongOutages(t *testing.T) {
 			fault := faults.Named(name)
 			scene := faults.NewScene(t, fault.Breaks, shoptest.Options{Nodes: 2, Env: []string{"SECKILL_SCAN_EVERY=5s"}})
 			scene.Sale = scene.Start(ample)
+			order := scene.Becomes(scene.Sale.EventuallyWins("mei"), "created")
 			rush := scene.Sale.Rush(shoptest.Crowd{AtOnce: 4, Clicks: 2, Gap: 50 * time.Millisecond})
 
 			mend := fault.Strike(scene)
 			time.Sleep(length)
 			rush.Hears(5, fault.Meanwhile)
 			if fault.Breaks != 0 {
-				asked := time.Now()
-				require.Equal(t, fault.Meanwhile, shoptest.Outcome(scene.Sale.TryGrab("mei", 0)))
-				require.Less(t, time.Since(asked), 2*time.Second, "a store that hangs must not hang a shopper")
+				promptly(t, "a grab", func() { scene.Sale.Grab("omar") })
+				promptly(t, "a repeat", func() { scene.Sale.Grab("mei") })
+				promptly(t, "a poll", func() { scene.Call(order.Poll()) })
+				promptly(t, "a cancel", func() { scene.Call(order.Cancellation()) })
 			}
 			mend()
 			mended := time.Now()
@@ -108,6 +110,13 @@ func TestLongOutages(t *testing.T) {
 			scene.Sale.SellsOut()
 		})
 	}
+}
+
+func promptly(t *testing.T, what string, call func()) {
+	t.Helper()
+	asked := time.Now()
+	call()
+	require.Less(t, time.Since(asked), 2*time.Second, "%s must be answered though a store hangs", what)
 }
 
 type timedFault struct {
