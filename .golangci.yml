@@ -123,6 +123,23 @@ linters:
           allow: [seckill/web/reply, seckill/web/access]
           deny:
             - {pkg: seckill/web, desc: "the routes import reply and access, never the other way"}
+        look:
+          files: ["${base-path}/web/look/**", "!$test"]
+          list-mode: lax
+          allow: [seckill/internal/]
+          deny: *own-row-and-below
+        shop:
+          files: ["${base-path}/web/shop/**", "!$test"]
+          list-mode: lax
+          allow: [seckill/internal/, seckill/activity$, seckill/web/look, seckill/web/reply]
+          deny:
+            - {pkg: seckill/, desc: a shopper's page is made from the catalogue alone}
+        console:
+          files: ["${base-path}/web/console/**", "!$test"]
+          list-mode: lax
+          allow: [seckill/internal/, seckill/activity, seckill/order$, seckill/web/access, seckill/web/look, seckill/web/reply]
+          deny:
+            - {pkg: seckill/, desc: "the console calls the functions in web/access, as the API does"}
         support:
           files:
             - "!$test"

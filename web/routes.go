@@ -16,6 +16,7 @@ import (
 	"seckill/web/access"
 	"seckill/web/api"
 	"seckill/web/reply"
+	"seckill/web/shop"
 )
 
 // Config says what a node serves.
@@ -81,6 +82,7 @@ func addPublic(stopping context.Context, e *echo.Echo, config Config) {
 		}))
 	}
 	api.Public(stopping, e, config.Services, shed(config.MaxInFlight))
+	shop.Mount(e, config.Services.Catalog, config.LoginURL, config.Guests)
 }
 
 // addAdmin adds what takes a key.

@@ -27,6 +27,7 @@ type commandLine struct {
 	Token    tokenCommand    `cmd:"" help:"Print a shopper token, for trying the API by hand."`
 	Audit    auditCommand    `cmd:"" help:"Check that a promotion's stock, tokens, buyers, outbox and rows agree."`
 	Rehearse rehearseCommand `cmd:"" help:"Send a crowd through a sale on this shop's stores, apart from its real data."`
+	Page     pageCommand     `cmd:"" help:"Write a promotion's sale page to a folder, for a CDN."`
 	Migrate  migrateCommand  `cmd:"" help:"Bring MySQL's schema up to date, and stop."`
 	Version  versionCommand  `cmd:"" help:"Print the commit that this was built from."`
 }
