@@ -37,7 +37,7 @@ func (s *Store) Create(ctx context.Context, by journal.Actor, edit *Edit, key st
 	if !errors.Is(err, sql.ErrNoRows) {
 		return id, err
 	}
-	p, err := edit.draft(s.currency, s.clock.Now())
+	p, err := s.Draft(edit)
 	if err != nil {
 		return 0, err
 	}
@@ -61,6 +61,9 @@ func (s *Store) Create(ctx context.Context, by journal.Actor, edit *Edit, key st
 	}
 	return id, err
 }
+
+// Draft returns the promotion that Create would store.
+func (s *Store) Draft(edit *Edit) (*Promotion, error) { return edit.draft(s.currency, s.clock.Now()) }
 
 func (s *Store) createdWith(ctx context.Context, key string, digest []byte) (id int64, err error) {
 	if key == "" {

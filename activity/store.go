@@ -38,6 +38,9 @@ func NewStore(db *sqlx.DB, clock *clock.Clock, currency money.Currency) *Store {
 	return &Store{db: db, clock: clock, currency: currency}
 }
 
+// Currency is that of promotions that name none.
+func (s *Store) Currency() money.Currency { return s.currency }
+
 // Get reads one promotion.
 func (s *Store) Get(ctx context.Context, id int64) (*Promotion, error) {
 	return s.Read(ctx, s.db, id)

@@ -72,9 +72,14 @@ func (s *Store) Payments(ctx context.Context, status PaymentStatus, page input.P
 	return payments, next, err
 }
 
+// Payment returns one payment.
+func (s *Store) Payment(ctx context.Context, id int64) (*Payment, error) {
+	return findPayment(ctx, s.db, "id = ?", id)
+}
+
 // SettleRefund records that money which was due back has gone back.
 func (s *Store) SettleRefund(ctx context.Context, by journal.Actor, id int64) (*Payment, error) {
-	payment, err := findPayment(ctx, s.db, "id = ?", id)
+	payment, err := s.Payment(ctx, id)
 	if err != nil {
 		return nil, err
 	}

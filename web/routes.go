@@ -15,6 +15,7 @@ import (
 	"seckill/internal/journal"
 	"seckill/web/access"
 	"seckill/web/api"
+	"seckill/web/console"
 	"seckill/web/reply"
 	"seckill/web/shop"
 )
@@ -94,5 +95,6 @@ func addAdmin(e *echo.Echo, config Config) {
 	}))
 	if config.Selling {
 		api.Admin(e, config.Services)
+		console.Mount(e, config.Services, config.Log)
 	}
 }

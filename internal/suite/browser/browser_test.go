@@ -175,6 +175,7 @@ func (b *tab) looksRight(name string) {
 	if *screenshots == "" {
 		return
 	}
+	require.NoError(b.t, os.MkdirAll(*screenshots, 0o750))
 	for _, scheme := range []string{"dark", "light"} {
 		command(b, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},

@@ -32,6 +32,9 @@ const wish = recall("localStorage", "language") || navigator.languages.find((tag
 let language = wish.startsWith("zh") ? "zh-Hans" : "en";
 const say = (id, blanks) => page.words[language][id].replace(/{{\.(\w+)}}/g, (_, name) => blanks[name]);
 
+// Prices and dates follow the reader's region, where a bare $ may mean another dollar.
+const locale = () => navigator.languages.find((tag) => tag.startsWith(language + "-")) || language;
+
 // Text that is written again is read out again by a screen reader.
 function write(element, text) {
   if (element.textContent !== text) element.textContent = text;
@@ -52,13 +55,13 @@ function translate(draw) {
 function price(amount, currency) {
   const decimals = amount.split(".")[1]?.length ?? 0;
   try {
-    return new Intl.NumberFormat(language, { style: "currency", currency, minimumFractionDigits: decimals }).format(amount);
+    return new Intl.NumberFormat(locale(), { style: "currency", currency, minimumFractionDigits: decimals }).format(amount);
   } catch {
     return amount + " " + currency;
   }
 }
 
-const date = (time) => new Date(time).toLocaleString(language,
+const date = (time) => new Date(time).toLocaleString(locale(),
   { month: "short", day: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short" });
 
 // call never throws. No answer, or one that is not the API's, counts as a 503.
