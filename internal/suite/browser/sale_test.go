@@ -197,6 +197,33 @@ func TestEachRefusalHasItsOwnWords(t *testing.T) {
 	b.looksRight("sale-unknown")
 }
 
+func TestPageSaysWhenTimeIsUpAndWhenThingsGoWrong(t *testing.T) {
+	t.Parallel()
+	shop := shoptest.Open(t, shoptest.Options{Relayed: true, Env: []string{"SECKILL_ROLES=web,writer"}})
+	sale, redis := shop.Start(kettle(t, 5)), shop.Nodes[0].Relays.Redis
+	b := arrives(t, device{}, shop, sale, "mei")
+	b.reaches("open")
+	redis.Cut()
+	b.click("#grab")
+	b.reaches("retrying") // on a 503
+	redis.Restore()
+	b.reaches("won")
+
+	shop.DB.MustExec("UPDATE seckill_order SET pay_by = created_at") // and no scheduler runs to expire it
+	b.returns()
+	b.sees("overdue", "The time to pay is up", "支付时间已到")
+	shop.DB.MustExec("UPDATE seckill_order SET status = 'failed'")
+	b.returns()
+	b.sees("failed", "could not complete your order", "下单未成功")
+
+	withdrawn := shop.Start(kettle(t, 5))
+	b.open(shop.URL() + salePath(withdrawn))
+	b.reaches("open")
+	withdrawn.Admin(http.MethodDelete, "", "").Is(http.StatusNoContent)
+	b.click("#grab")
+	b.sees("gone", "There is no such sale", "活动不存在")
+}
+
 func TestListLeadsToEachSaleInTheReadersLanguage(t *testing.T) {
 	t.Parallel()
 	shop := shoptest.Open(t, shoptest.Options{})
