@@ -19,6 +19,7 @@ import (
 
 	"seckill/internal/auth"
 	"seckill/internal/problem"
+	"seckill/internal/rig"
 )
 
 var (
@@ -27,9 +28,7 @@ var (
 )
 
 func checker(t *testing.T, trust auth.Trust) *auth.Shoppers {
-	shoppers, err := auth.NewShoppers(t.Context(), trust, slog.New(slog.DiscardHandler))
-	require.NoError(t, err)
-	return shoppers
+	return auth.NewShoppers(t.Context(), trust, slog.New(slog.DiscardHandler))
 }
 
 // sign makes a good token for mei, but for the changes. A nil takes a claim out.
@@ -120,6 +119,7 @@ func TestAProvidersKeysCountOnceTheyAreFetched(t *testing.T) {
 	}))
 	trust := auth.Trust{JWKSURL: provider.URL, Issuer: "shop", Audience: "sale", UserClaim: "sub"}
 	token, inTime := sign(t, jwt.SigningMethodEdDSA, private, nil), checker(t, trust)
+	rig.Until(t, "the keys are fetched", inTime.Ready)
 	provider.Close()
 
 	_, err = inTime.Check(token)
@@ -129,8 +129,8 @@ func TestAProvidersKeysCountOnceTheyAreFetched(t *testing.T) {
 
 	tooLate := checker(t, trust)
 	_, err = tooLate.Check(token)
-	assert.ErrorContains(t, err, "not been fetched")
-	assert.True(t, inTime.Ready() && !tooLate.Ready())
+	assert.Equal(t, problem.Unavailable, problem.CodeOf(err))
+	assert.False(t, tooLate.Ready())
 }
 
 func TestEachKeyHasItsPowerAndAnUnsetOneNone(t *testing.T) {
@@ -146,4 +146,20 @@ func TestEachKeyHasItsPowerAndAnUnsetOneNone(t *testing.T) {
 		_, err := auth.NewKeys("a", "", "").Check(secret)
 		assert.Equal(t, problem.Unauthorized, problem.CodeOf(err), secret)
 	}
+}
+
+func TestASessionLastsUntilItsTimeOrItsKeyChanges(t *testing.T) {
+	keys := auth.NewKeys("a", "", "r")
+	session, err := keys.StartSession("r", time.Hour)
+	require.NoError(t, err)
+	key, ok := auth.NewKeys("another admin key", "", "r").Session(session)
+	assert.True(t, ok)
+	assert.Equal(t, auth.Read, key.Power)
+
+	_, ok = auth.NewKeys("a", "", "another read key").Session(session)
+	assert.False(t, ok)
+	expired, err := keys.StartSession("r", -time.Second)
+	require.NoError(t, err)
+	_, ok = keys.Session(expired)
+	assert.False(t, ok)
 }
