@@ -36,8 +36,8 @@ soak: test-programs ## Sell through a long run of seeded random faults
 test-matrix: test-programs ## Run the tests on each supported server version
 	.ci/matrix
 
-bench: test-programs ## Run the benchmarks
-	go test -run '^$$' -bench . -timeout 1h ./internal/suite/bench
+bench: test-programs build ## Run the benchmarks; BENCH=Refusals picks some
+	SECKILL_TEST_BINARY="$(CURDIR)/bin/seckill" go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 1h ./internal/suite/bench
 
 dist: $(BINARIES) $(DEBS) ## Build static binaries and .deb packages in dist/
 

@@ -35,7 +35,7 @@ type Service struct {
 func New(keeper *stock.Keeper, numbers *order.Numbers, maxBacklog int) *Service {
 	s := &Service{Parts: keeper.Parts, keeper: keeper, numbers: numbers, maxBacklog: maxBacklog, throttle: newThrottle()}
 	sizes := metrics.BatchSize.WithLabelValues("read")
-	s.stored = batch.New(batch.Limits{Size: 500, Waiting: 16, Patience: time.Second},
+	s.stored = batch.New(batch.Limits{Size: 500, Waiting: 32, Patience: time.Second},
 		func(ctx context.Context, numbers []order.Number) ([]*order.Order, error) {
 			sizes.Observe(float64(len(numbers)))
 			return s.Orders.Find(ctx, numbers)

@@ -46,7 +46,7 @@ var (
 func newLane(s *Service, promotion int64) *lane {
 	l := &lane{Service: s, promotion: promotion, memory: newMemory()}
 	l.used.Store(true)
-	l.grabs = batch.New(batch.Limits{Size: tokens.MaxBatch, Waiting: 8, Patience: 1500 * time.Millisecond}, l.serve)
+	l.grabs = batch.New(batch.Limits{Size: tokens.MaxBatch, Waiting: 16, Patience: 1500 * time.Millisecond}, l.serve)
 	l.peeks = batch.New(batch.Limits{Size: tokens.MaxBatch, Waiting: 8, Patience: 700 * time.Millisecond},
 		func(ctx context.Context, numbers []order.Number) ([]tokens.Sighting, error) {
 			return s.Tokens.Peek(ctx, promotion, numbers)

@@ -85,7 +85,9 @@ func (p Pass) job(ctx context.Context, log *slog.Logger) cron.FuncJob {
 	return func() {
 		limited, cancel := context.WithTimeout(ctx, p.Limit)
 		defer cancel()
+		began := time.Now()
 		err := p.Run(limited)
+		metrics.PassSeconds.WithLabelValues(p.Name).Set(time.Since(began).Seconds())
 		switch {
 		case ctx.Err() != nil:
 			return

@@ -37,7 +37,7 @@ type serveCommand struct {
 	Writers     int           `group:"Tuning" default:"4" help:"Sales whose orders are stored at the same time."`
 	ScanEvery   time.Duration `group:"Tuning" default:"5s" help:"Time between two scans of seckill_promotion."`
 	MaxBacklog  int           `group:"Tuning" default:"500000" help:"Unstored orders at which a sale answers 503."`
-	MaxInFlight int           `group:"Tuning" default:"8192" help:"Shoppers' requests under way at which this node answers 503."`
+	MaxInFlight int           `group:"Tuning" default:"16384" help:"Shoppers' requests under way at which this node answers 503."`
 }
 
 func (c *serveCommand) runs(r role) bool { return slices.Contains(c.Roles, r) }

@@ -34,32 +34,28 @@ type Trust struct {
 // Shoppers checks shoppers' tokens.
 type Shoppers struct {
 	trust    Trust
-	parser   *jwt.Parser
-	keys     jwt.Keyfunc
+	read     reader
 	provider *provider
 }
 
+// A reader checks a token and decodes its claims. Its errors are golang-jwt's.
+type reader func(token string, into *claims) error
+
 // NewShoppers returns a checker. With a JWKS URL, it keeps the provider's keys fresh until the context ends.
 func NewShoppers(ctx context.Context, trust Trust, log *slog.Logger) *Shoppers {
-	s := &Shoppers{trust: trust}
-	methods := []string{"HS256"}
-	if trust.JWKSURL != "" {
-		s.provider = newProvider(ctx, trust.JWKSURL, log)
-		methods, s.keys = publicKeyMethods, s.provider.key
-	} else {
-		var secrets jwt.VerificationKeySet
-		for _, secret := range trust.Secrets {
-			secrets.Keys = append(secrets.Keys, []byte(secret))
-		}
-		var keys any = secrets // converted once, not for each token
-		s.keys = func(*jwt.Token) (any, error) { return keys, nil }
-	}
-	options := []jwt.ParserOption{jwt.WithValidMethods(methods), jwt.WithExpirationRequired(), jwt.WithIssuer(trust.Issuer)}
+	rules := []jwt.ParserOption{jwt.WithExpirationRequired(), jwt.WithIssuer(trust.Issuer)}
 	if trust.Audience != "" {
-		options = append(options, jwt.WithAudience(trust.Audience))
+		rules = append(rules, jwt.WithAudience(trust.Audience))
 	}
-	s.parser = jwt.NewParser(options...)
-	return s
+	if trust.JWKSURL == "" {
+		return &Shoppers{trust: trust, read: withSecrets(trust.Secrets, jwt.NewValidator(rules...))}
+	}
+	provider := newProvider(ctx, trust.JWKSURL, log)
+	parser := jwt.NewParser(append(rules, jwt.WithValidMethods(publicKeyMethods))...)
+	return &Shoppers{trust: trust, provider: provider, read: func(token string, into *claims) error {
+		_, err := parser.ParseWithClaims(token, into, provider.key)
+		return err
+	}}
 }
 
 // Ready reports whether there are keys to check a token with.
@@ -76,7 +72,7 @@ var (
 		refusal *problem.Error
 	}{
 		{errUnfetched, problem.New(problem.Unavailable, "the token's key is not known yet, and the identity provider does not answer")},
-		{jwt.ErrTokenSignatureInvalid, problem.New(problem.Unauthorized, "the token's signature or algorithm is wrong")},
+		{jwt.ErrTokenSignatureInvalid, problem.New(problem.Unauthorized, "the token is not a JWT with the right algorithm and signature")},
 		{jwt.ErrTokenMalformed, problem.New(problem.Unauthorized, "the token is not a well-formed JWT")},
 		{jwt.ErrTokenExpired, problem.New(problem.Unauthorized, "the token has expired")},
 		{jwt.ErrTokenNotValidYet, problem.New(problem.Unauthorized, "the token is not valid yet")},
@@ -96,7 +92,7 @@ func (s *Shoppers) Check(token string) (*Shopper, error) {
 		return nil, errLongToken
 	}
 	shopper := &Shopper{}
-	if _, err := s.parser.ParseWithClaims(token, &shopper.claims, s.keys); err != nil {
+	if err := s.read(token, &shopper.claims); err != nil {
 		return nil, explain(err)
 	}
 	if shopper.ID = shopper.claims.userID(s.trust.UserClaim); shopper.ID == "" || len(shopper.ID) > MaxUserID {

@@ -23,7 +23,8 @@ var (
 type Limits struct {
 	// Size is the most callers in one batch.
 	Size int
-	// Waiting is the most batches that wait for their turn. Past it, callers get ErrBusy.
+	// Waiting is the most batches that wait for their turn. Past it callers get ErrBusy, and
+	// sooner if the store is slow: see isFull.
 	Waiting int
 	// Patience is how long after its first caller arrived a batch fails with ErrLate.
 	Patience time.Duration
@@ -37,6 +38,8 @@ type Batcher[Q, A any] struct {
 	mu      sync.Mutex
 	waiting []*group[Q, A]
 	running bool
+	// pace is how long the last batch took.
+	pace time.Duration
 }
 
 // A group is one batch. Its callers share one timer and one channel.
@@ -73,7 +76,7 @@ func (b *Batcher[Q, A]) join(question Q) (*group[Q, A], int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if n := len(b.waiting); n == 0 || !b.hasRoom(b.waiting[n-1]) {
-		if n >= b.limits.Waiting {
+		if b.isFull() {
 			return nil, 0
 		}
 		g := &group[Q, A]{deadline: time.Now().Add(b.limits.Patience), done: make(chan struct{})}
@@ -89,13 +92,21 @@ func (b *Batcher[Q, A]) join(question Q) (*group[Q, A], int) {
 	return g, len(g.questions) - 1
 }
 
+// isFull refuses a caller who would use up a third of their patience in the queue. Under
+// overload, the store then works only for callers who will still be there for the answer.
+func (b *Batcher[Q, A]) isFull() bool {
+	return len(b.waiting) >= b.limits.Waiting || len(b.waiting) > 1 && time.Duration(len(b.waiting))*b.pace > b.limits.Patience/3
+}
+
 // hasRoom keeps newcomers out of a batch that has used half of its patience.
 func (b *Batcher[Q, A]) hasRoom(g *group[Q, A]) bool {
 	return len(g.questions) < b.limits.Size && time.Until(g.deadline) > b.limits.Patience/2
 }
 
 func (b *Batcher[Q, A]) run() {
-	for g := b.next(); g != nil; g = b.next() {
+	var began time.Time
+	for g := b.next(0); g != nil; g = b.next(time.Since(began)) {
+		began = time.Now()
 		ctx, cancel := context.WithDeadline(context.Background(), g.deadline)
 		if ctx.Err() == nil {
 			g.finish(b.serve(ctx, g.questions))
@@ -107,11 +118,11 @@ func (b *Batcher[Q, A]) run() {
 
 // next lets the goroutines that are ready to run join first. On an idle node there are
 // none, and that takes no time.
-func (b *Batcher[Q, A]) next() *group[Q, A] {
+func (b *Batcher[Q, A]) next(pace time.Duration) *group[Q, A] {
 	runtime.Gosched()
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if len(b.waiting) == 0 {
+	if b.pace = pace; len(b.waiting) == 0 {
 		b.waiting, b.running = nil, false
 		return nil
 	}

@@ -51,6 +51,9 @@ var (
 	AuditDifferences = promauto.NewGauge(prometheus.GaugeOpts{
 		Name: "seckill_audit_differences", Help: "Live sales that failed two audits in a row.",
 	})
+	PassSeconds = promauto.NewGaugeVec(prometheus.GaugeOpts{
+		Name: "seckill_pass_seconds", Help: "How long each scheduled pass took the last time.",
+	}, []string{"pass"})
 	JobFailures = promauto.NewCounterVec(prometheus.CounterOpts{
 		Name: "seckill_job_failures_total", Help: "Scheduled passes that ended in an error.",
 	}, []string{"pass"})
