@@ -75,6 +75,10 @@ func (s *Service) Await(ctx context.Context, number order.Number) (*order.Order,
 // All returns a page of a shopper's orders, newest promotion first, and the next page's
 // cursor. The first page also has those that are queued, on top of its limit.
 func (s *Service) All(ctx context.Context, user string, page input.Page) ([]order.Order, string, error) {
+	if err := s.listing.Acquire(ctx, 1); err != nil {
+		return nil, "", err
+	}
+	defer s.listing.Release(1)
 	var queued []order.Order
 	if page.After == "" {
 		var err error

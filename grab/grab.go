@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"seckill/activity"
 	"seckill/activity/stock"
 	"seckill/grab/tokens"
@@ -29,11 +31,14 @@ type Service struct {
 	lanes    sync.Map // promotion id to *lane
 	stored   *batch.Batcher[order.Number, *order.Order]
 	throttle *throttle
+	// listing bounds the one read that shoppers do not share, so that they cannot take the
+	// connections that payments need.
+	listing *semaphore.Weighted
 }
 
 // New returns a Service. A sale with maxBacklog unstored orders takes no more wins.
 func New(keeper *stock.Keeper, numbers *order.Numbers, maxBacklog int) *Service {
-	s := &Service{Parts: keeper.Parts, keeper: keeper, numbers: numbers, maxBacklog: maxBacklog, throttle: newThrottle()}
+	s := &Service{Parts: keeper.Parts, keeper: keeper, numbers: numbers, maxBacklog: maxBacklog, throttle: newThrottle(), listing: semaphore.NewWeighted(4)}
 	sizes := metrics.BatchSize.WithLabelValues("read")
 	s.stored = batch.New(batch.Limits{Size: 500, Waiting: 32, Patience: time.Second},
 		func(ctx context.Context, numbers []order.Number) ([]*order.Order, error) {

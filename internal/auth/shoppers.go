@@ -51,11 +51,7 @@ func NewShoppers(ctx context.Context, trust Trust, log *slog.Logger) *Shoppers {
 		return &Shoppers{trust: trust, read: withSecrets(trust.Secrets, jwt.NewValidator(rules...))}
 	}
 	provider := newProvider(ctx, trust.JWKSURL, log)
-	parser := jwt.NewParser(append(rules, jwt.WithValidMethods(publicKeyMethods))...)
-	return &Shoppers{trust: trust, provider: provider, read: func(token string, into *claims) error {
-		_, err := parser.ParseWithClaims(token, into, provider.key)
-		return err
-	}}
+	return &Shoppers{trust: trust, provider: provider, read: withProvider(provider, rules)}
 }
 
 // Ready reports whether there are keys to check a token with.

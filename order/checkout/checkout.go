@@ -10,6 +10,8 @@ import (
 	"errors"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"seckill/activity/stock"
 	"seckill/grab"
 	"seckill/internal/clock"
@@ -22,11 +24,13 @@ type Till struct {
 	keeper *stock.Keeper
 	orders *order.Store
 	grabs  *grab.Service
+	// cancelling keeps a crowd that cancels from taking the connections that payments need.
+	cancelling *semaphore.Weighted
 }
 
 // NewTill returns a Till.
 func NewTill(keeper *stock.Keeper, grabs *grab.Service) *Till {
-	return &Till{keeper: keeper, orders: keeper.Orders, grabs: grabs}
+	return &Till{keeper: keeper, orders: keeper.Orders, grabs: grabs, cancelling: semaphore.NewWeighted(4)}
 }
 
 // Pay confirms a payment.
@@ -39,7 +43,15 @@ func (t *Till) Pay(ctx context.Context, by journal.Actor, number order.Number, r
 
 // Cancel closes an unpaid order, and puts its units back on sale.
 func (t *Till) Cancel(ctx context.Context, by journal.Actor, number order.Number) (*order.Order, error) {
-	return t.change(ctx, number, func() (*order.Order, error) { return t.orders.Cancel(ctx, by, number) })
+	return t.change(ctx, number, func() (*order.Order, error) {
+		if by == journal.Nobody {
+			if err := t.cancelling.Acquire(ctx, 1); err != nil {
+				return nil, err
+			}
+			defer t.cancelling.Release(1)
+		}
+		return t.orders.Cancel(ctx, by, number)
+	})
 }
 
 // Extend gives an unpaid order a later deadline.
