@@ -113,7 +113,7 @@ func TestFinishedSaleFreesItsKeysAndStillKnowsItsOrders(t *testing.T) {
 	keys := keysOf(t, shop, sale)
 	require.NotEmpty(t, keys())
 
-	steer(sale, patch, "", `{"end_time": "`+spell(in(time.Second))+`"}`)
+	steer(sale, patch, "", `{"end_time": "`+spell(in(2*time.Second))+`"}`)
 	rig.Until(t, "the keys are freed", func() bool { return len(keys()) == 0 })
 	assert.Equal(t, 2, stage(t, shop, sale))
 	assert.Equal(t, "created", sale.On(shop.Nodes[1]).Repeats("mei").Status)

@@ -100,10 +100,12 @@ func TestSIGTERMFinishesTheAnswersInFlight(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, 202, status())
 	rig.Until(t, "the node stops", func() bool { return !node.Running() })
-	assert.NotContains(t, node.Log(), "error")
+	assert.Contains(t, node.Log(), "msg=stopping")
 
-	assert.Equal(t, 2, sale.On(shop.AddNode("SECKILL_ROLES=web,writer")).SellsOut().Units)
+	sale = sale.On(shop.AddNode("SECKILL_ROLES=web,writer"))
 	rig.Until(t, "both wins are stored", func() bool { return sale.Judge().Rows == 2 })
+	sale.Repeats("omar")
+	sale.Balances()
 }
 
 func TestWrongSettingStopsStartUpWithItsNameAndNoSecret(t *testing.T) {

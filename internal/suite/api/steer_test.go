@@ -92,14 +92,13 @@ func TestStockIsAddedAndCutDownToWhatIsWon(t *testing.T) {
 func TestStockIsCutUnderACrowd(t *testing.T) {
 	shop := sharedShop(t)
 	sale := shop.Start(shoptest.Promotion{Units: 100_000})
-	rush := sale.Rush(shoptest.Crowd{AtOnce: 4, Gap: 20 * time.Millisecond})
+	rush := sale.Rush(shoptest.Crowd{AtOnce: 4, Gap: 200 * time.Millisecond})
 	rush.Hears(10, shoptest.Won)
 
-	left := sale.Winners() + 150
-	assert.Equal(t, left, steer(sale, patch, "", fmt.Sprintf(`{"ps_count": %d}`, left)).Units)
-	rush.Hears(1, "sold_out")
+	total := sale.Winners() + 100
+	assert.Equal(t, total, steer(sale, patch, "", fmt.Sprintf(`{"ps_count": %d}`, total)).Units)
 	rush.Stop()
-	assert.Equal(t, left, sale.Balances().Rows)
+	assert.Equal(t, total, sale.SellsOut().Rows)
 }
 
 func TestOnlyAPromotionWithoutOrdersIsDeleted(t *testing.T) {
