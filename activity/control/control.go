@@ -11,6 +11,8 @@ import (
 
 	"seckill/activity"
 	"seckill/activity/stock"
+	"seckill/grab/tokens"
+	"seckill/internal/clock"
 	"seckill/internal/input"
 	"seckill/internal/journal"
 )
@@ -65,6 +67,10 @@ func (d *Desk) Edit(ctx context.Context, by journal.Actor, id int64, edit *activ
 	now, err := d.Get(ctx, id)
 	if err != nil {
 		return now, err
+	}
+	if now.Generation == 0 && edit.Start.Set && edit.Start.Value < now.Start {
+		// Until a sale is stocked, nodes refuse it on a lease of their own, which Redis cannot tell of.
+		defer func() { _ = clock.Sleep(ctx, tokens.Lease) }()
 	}
 	save := func(ctx context.Context, _ int64) error { return d.keeper.Promotions.Edit(ctx, by, id, edit) }
 	if !edit.Count.Set || int64(edit.Count.Value) >= now.Count {
