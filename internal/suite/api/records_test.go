@@ -159,7 +159,7 @@ func TestExportOpensRightlyInASpreadsheet(t *testing.T) {
 	sale := shop.Start(shoptest.Promotion{Units: 20, GoodsID: "水壶, \"大\""})
 	cells := map[string]string{
 		"张三": "张三", "mei@shop.example": "mei@shop.example", "42": "42", "two\nlines": "two\nlines",
-		"=1+1": "'=1+1", "+8613800000000": "'+8613800000000", "-2": "'-2", "@SUM(A1)": "'@SUM(A1)", "\t=1": "'\t=1", "a;=1": "a;'=1",
+		"=1+1": "'=1+1", "+8613800000000": "'+8613800000000", "-2": "'-2", "@SUM(A1)": "'@SUM(A1)", "\t=1": "'\t'=1", "a;=1": "a;'=1",
 		"007": "'007", "12345678901234567890": "'12345678901234567890",
 	}
 	want := map[string]string{}
