@@ -71,6 +71,9 @@ func (c *console) promotion(v *visit) error {
 
 func (c *console) export(v *visit) error {
 	s, err := c.findPromotion(v)
+	if err == nil {
+		err = c.Desk.StoreQueued(v.ctx, s.ID)
+	}
 	if err != nil {
 		return err
 	}
