@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"encoding/base64"
 	"net/http"
 	"slices"
 	"strings"
@@ -28,9 +29,9 @@ func TestOnlyASoundTokenNamesAShopper(t *testing.T) {
 	mei := jwt.MapClaims{"sub": "mei", "exp": soon}
 
 	for cause, tokens := range map[string][]string{
-		"Bearer":      {""},
-		"well-formed": {"mei", shoptest.AdminKey},
-		"signature or algorithm": {
+		"Bearer": {""},
+		"algorithm and signature": {
+			"mei", shoptest.AdminKey,
 			signed(t, jwt.SigningMethodHS256, []byte("another-secret-of-another-shop-0123456789"), mei),
 			signed(t, jwt.SigningMethodHS512, []byte(shoptest.JWTSecret), mei),
 			signed(t, jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, mei),
@@ -58,6 +59,21 @@ func TestOnlyASoundTokenNamesAShopper(t *testing.T) {
 
 	// The login system's clock is a little ahead, and it stamps nbf with its own now.
 	grabWith(shop, sale, member("omar", jwt.MapClaims{"nbf": in(3 * time.Second).Unix()}), "").Is(202)
+}
+
+func TestTokenHeaderIsReadAsAnyLibraryWritesIt(t *testing.T) {
+	shop := sharedShop(t)
+	sale := shop.Start(shoptest.Promotion{Units: 9})
+	encode := base64.RawURLEncoding.EncodeToString
+	for _, header := range []string{
+		`{"alg":"HS256"}`, `{"typ":"JWT","alg":"HS256"}`, "{\r\n \"typ\": \"JWT\",\r\n \"alg\": \"HS256\"\r\n}",
+		`{"alg":"HS256","typ":"at+jwt","kid":"2027\/01"}`, `{"alg":"HS256","kid":1}`, `{"alg":"HS256","sign_type":"SIGN","x5t":"AAAA"}`,
+	} {
+		text := encode([]byte(header)) + "." + strings.Split(shoptest.Token(sale.NewShopper()), ".")[1]
+		signature, err := jwt.SigningMethodHS256.Sign(text, []byte(shoptest.JWTSecret))
+		require.NoError(t, err)
+		assert.Equal(t, 202, grabWith(shop, sale, text+"."+encode(signature), "").Status, header)
+	}
 }
 
 func TestTwoSecretsAndAnotherUserClaim(t *testing.T) {
