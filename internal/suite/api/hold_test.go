@@ -61,7 +61,8 @@ func TestPayCancelAndExpiryRaceAndExactlyOneWins(t *testing.T) {
 		}
 		final := shop.Polls(order)
 		require.Contains(t, told, final.Status)
-		assert.Equal(t, told[final.Status], [2]string{payment.Code, cancellation.Code}, final.Status)
+		heard := [2]string{payment.Code, cancellation.Code}
+		assert.Equal(t, told[final.Status], heard, final.Status)
 		assert.Equal(t, order.Version+2, final.Version, "stored, and then changed once")
 		assert.Equal(t, final.Status == "paid", len(payments(t, shop, order, "refund_due")) == 0)
 	}
