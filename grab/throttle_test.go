@@ -14,13 +14,13 @@ import (
 
 const someTime clock.Time = 1_800_000_000_000
 
-// allowed counts how many of 50 clicks at the same moment pass.
-func allowed(th *throttle, promotion int64, user string, now clock.Time) int {
+// allowed counts how many of 50 clicks of one shopper at the same moment pass.
+func allowed(th *throttle, promotion int64, now clock.Time) int {
 	var passed atomic.Int32
 	var clicks sync.WaitGroup
 	for range 50 {
 		clicks.Go(func() {
-			if th.allows(promotion, user, now) {
+			if th.allows(promotion, "mei", now) {
 				passed.Add(1)
 			}
 		})
@@ -35,15 +35,15 @@ func TestAShopperGetsABurstAndThenFiveASecond(t *testing.T) {
 		-time.Hour: 10, // a clock that is set back must not lock them out
 	} {
 		th := newThrottle()
-		assert.Equal(t, 10, allowed(th, 1, "mei", someTime))
-		assert.Equal(t, want, allowed(th, 1, "mei", someTime.Add(later)), later)
+		assert.Equal(t, 10, allowed(th, 1, someTime))
+		assert.Equal(t, want, allowed(th, 1, someTime.Add(later)), later)
 	}
 }
 
 func TestHammeringCostsOtherShoppersAndSalesNothing(t *testing.T) {
 	th := newThrottle()
-	allowed(th, 1, "mei", someTime)
-	assert.Equal(t, 10, allowed(th, 2, "mei", someTime))
+	allowed(th, 1, someTime)
+	assert.Equal(t, 10, allowed(th, 2, someTime))
 
 	refused := 0
 	for shopper := range 2 * slots {

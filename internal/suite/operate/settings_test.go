@@ -31,6 +31,6 @@ func TestTheSettingsPageHasEveryCommandSettingAndDefaultOfTheHelp(t *testing.T) 
 	for _, flag := range defaults {
 		variable := "SECKILL_" + strings.ToUpper(strings.ReplaceAll(flag[1], "-", "_"))
 		row := "| `" + variable + "` | `" + flag[2] + flag[3] + "` |"
-		assert.True(t, strings.Contains(page, row), "the page has no row %s", row)
+		assert.Contains(t, page, row)
 	}
 }
