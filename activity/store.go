@@ -85,7 +85,7 @@ func (s *Store) read(ctx context.Context, from sqlx.QueryerContext, where string
 	return found, nil
 }
 
-// vet marks a row that breaks a rule, and keeps a bad URL in it from reaching a page.
+// vet marks a row that breaks a rule, and keeps its bad URLs and bytes from reaching a page.
 func (p *Promotion) vet() {
 	p.Nonsense = ""
 	err := p.check()
@@ -93,6 +93,9 @@ func (p *Promotion) vet() {
 		return
 	}
 	p.Nonsense = err.Error()
+	for _, text := range []*string{&p.GoodsID, &p.Title, &p.Description, &p.RequiredClaim, (*string)(&p.Currency)} {
+		*text = strings.ToValidUTF8(*text, "\uFFFD")
+	}
 	for _, link := range []*string{&p.ImageURL, &p.ProductURL, &p.CheckoutURL} {
 		if checkURL(*link) != nil {
 			*link = ""

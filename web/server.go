@@ -80,7 +80,7 @@ func (s *Server) Run(ctx context.Context) error {
 			continue
 		}
 		group.Go(func() error {
-			if err := d.server.Serve(d.listener); !errors.Is(err, http.ErrServerClosed) {
+			if err := d.server.Serve(thrifty{d.listener}); !errors.Is(err, http.ErrServerClosed) {
 				return err
 			}
 			return nil

@@ -3,36 +3,21 @@ package auth
 import (
 	"time"
 
-	json "github.com/goccy/go-json/v2"
 	"github.com/golang-jwt/jwt/v5"
-	"github.com/lestrrat-go/jwx/v3/jwa"
-	"github.com/lestrrat-go/jwx/v3/jws"
 	"github.com/maypok86/otter/v2"
 )
 
 // withSecrets reads tokens that the shop signs with HS256.
-//
-// This runs for every shopper of a crowd, and is most of what a refusal costs. jwx checks
-// the form, the algorithm and the signature in under half the time of golang-jwt's parser,
-// and nothing is decoded for a token that fails.
-func withSecrets(secrets []string, rules *jwt.Validator) reader {
-	keys := make([]any, len(secrets)) // converted once, not for each token
-	for i, secret := range secrets {
-		keys[i] = []byte(secret)
+func withSecrets(secrets []string, rules []jwt.ParserOption) reader {
+	var set jwt.VerificationKeySet
+	for _, secret := range secrets {
+		set.Keys = append(set.Keys, []byte(secret))
 	}
-	algorithm := jwa.HS256()
+	var keys any = set // converted once, not for each token
+	parser := jwt.NewParser(append(rules, jwt.WithValidMethods([]string{"HS256"}))...)
 	return func(token string, into *claims) error {
-		for _, key := range keys {
-			payload, err := jws.VerifyCompactFast(key, []byte(token), algorithm)
-			if err != nil {
-				continue
-			}
-			if into.all = payload; json.Unmarshal(payload, &into.usual) != nil {
-				return jwt.ErrTokenMalformed
-			}
-			return rules.Validate(into)
-		}
-		return jwt.ErrTokenSignatureInvalid
+		_, err := parser.ParseWithClaims(token, into, func(*jwt.Token) (any, error) { return keys, nil })
+		return err
 	}
 }
 

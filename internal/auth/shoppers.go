@@ -48,7 +48,7 @@ func NewShoppers(ctx context.Context, trust Trust, log *slog.Logger) *Shoppers {
 		rules = append(rules, jwt.WithAudience(trust.Audience))
 	}
 	if trust.JWKSURL == "" {
-		return &Shoppers{trust: trust, read: withSecrets(trust.Secrets, jwt.NewValidator(rules...))}
+		return &Shoppers{trust: trust, read: withSecrets(trust.Secrets, rules)}
 	}
 	provider := newProvider(ctx, trust.JWKSURL, log)
 	return &Shoppers{trust: trust, provider: provider, read: withProvider(provider, rules)}
@@ -68,7 +68,7 @@ var (
 		refusal *problem.Error
 	}{
 		{errUnfetched, problem.New(problem.Unavailable, "the token's key is not known yet, and the identity provider does not answer")},
-		{jwt.ErrTokenSignatureInvalid, problem.New(problem.Unauthorized, "the token is not a JWT with the right algorithm and signature")},
+		{jwt.ErrTokenSignatureInvalid, problem.New(problem.Unauthorized, "the token's signature or algorithm is wrong")},
 		{jwt.ErrTokenMalformed, problem.New(problem.Unauthorized, "the token is not a well-formed JWT")},
 		{jwt.ErrTokenExpired, problem.New(problem.Unauthorized, "the token has expired")},
 		{jwt.ErrTokenNotValidYet, problem.New(problem.Unauthorized, "the token is not valid yet")},

@@ -4,8 +4,11 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"sync/atomic"
 	"time"
 
+	"github.com/goccy/go-json/jsontext"
+	json "github.com/goccy/go-json/v2"
 	"github.com/labstack/echo/v4"
 	"golang.org/x/time/rate"
 
@@ -61,6 +64,13 @@ func Status(code problem.Code) int {
 type Errors struct {
 	log        *slog.Logger
 	complaints rate.Sometimes
+	// last is kept because a crowd hears the same refusal.
+	last atomic.Pointer[rendered]
+}
+
+type rendered struct {
+	refusal *problem.Error
+	body    []byte
 }
 
 // NewErrors returns an Errors that logs unknown outcomes, one every few seconds at most.
@@ -98,7 +108,16 @@ func (e *Errors) Handle(err error, c echo.Context) {
 		header["Www-Authenticate"] = bearer
 	}
 	delete(header, "Content-Disposition")
-	_ = encode(c, status, problemType, &document{ // it fails only if the client has gone
-		http.StatusText(status), status, refusal.Code, refusal.Detail, refusal.Field, refusal.MayReturn,
-	})
+	_ = send(c, status, problemType, noStore, e.render(refusal, status)) // it fails only if the client has gone
+}
+
+func (e *Errors) render(refusal *problem.Error, status int) []byte {
+	if last := e.last.Load(); last != nil && last.refusal == refusal {
+		return last.body
+	}
+	// It may quote a request's own text, which is all that could make this fail.
+	body, _ := json.Marshal(&document{http.StatusText(status), status, refusal.Code, refusal.Detail, refusal.Field, refusal.MayReturn},
+		jsontext.AllowInvalidUTF8(true))
+	e.last.Store(&rendered{refusal, body})
+	return body
 }

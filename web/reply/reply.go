@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"sync"
 
-	"github.com/goccy/go-json/jsontext"
 	json "github.com/goccy/go-json/v2"
 	"github.com/labstack/echo/v4"
 )
@@ -22,30 +21,23 @@ var (
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-// Text that came from plain SQL need not be UTF-8, and must not fail a whole listing.
-var lenient = jsontext.AllowInvalidUTF8(true)
-
 // JSON sends an answer that nobody may cache.
 func JSON[Body any](c echo.Context, status int, body *Body) error {
-	return encode(c, status, jsonType, body)
+	buffer, _ := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(buffer)
+	buffer.Reset()
+	if err := json.MarshalWrite(buffer, body); err != nil {
+		return err
+	}
+	return send(c, status, jsonType, noStore, buffer.Bytes())
 }
 
 // Render returns a body for Public, to be sent many times.
-func Render[Body any](body *Body) ([]byte, error) { return json.Marshal(body, lenient) }
+func Render[Body any](body *Body) ([]byte, error) { return json.Marshal(body) }
 
 // Public sends a rendered answer that anyone may cache for a second.
 func Public(c echo.Context, body []byte) error {
 	return send(c, http.StatusOK, jsonType, oneSecond, body)
-}
-
-func encode[Body any](c echo.Context, status int, contentType []string, body *Body) error {
-	buffer, _ := buffers.Get().(*bytes.Buffer)
-	defer buffers.Put(buffer)
-	buffer.Reset()
-	if err := json.MarshalWrite(buffer, body, lenient); err != nil {
-		return err
-	}
-	return send(c, status, contentType, noStore, buffer.Bytes())
 }
 
 func send(c echo.Context, status int, contentType, caching []string, body []byte) error {
