@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"net/http/pprof"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -88,11 +89,14 @@ func addPublic(stopping context.Context, e *echo.Echo, config Config) {
 
 // addAdmin adds what takes a key.
 func addAdmin(e *echo.Echo, config Config) {
-	metrics := promhttp.Handler()
-	e.GET("/metrics", config.Services.WithKey(auth.Read, access.Brief, func(_ context.Context, c echo.Context, _ journal.Actor) error {
-		metrics.ServeHTTP(c.Response(), c.Request())
-		return nil
-	}))
+	withKey := func(power auth.Power, handler http.Handler) echo.HandlerFunc {
+		return config.Services.WithKey(power, access.Brief, func(_ context.Context, c echo.Context, _ journal.Actor) error {
+			handler.ServeHTTP(c.Response(), c.Request())
+			return nil
+		})
+	}
+	e.GET("/metrics", withKey(auth.Read, promhttp.Handler()))
+	e.GET("/debug/pprof/profile", withKey(auth.Manage, http.HandlerFunc(pprof.Profile)))
 	if config.Selling {
 		api.Admin(e, config.Services)
 		console.Mount(e, config.Services, config.Log)

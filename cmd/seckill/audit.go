@@ -11,6 +11,7 @@ import (
 	json "github.com/goccy/go-json/v2"
 
 	"seckill/activity/stock"
+	"seckill/internal/local"
 )
 
 type auditCommand struct {
@@ -20,6 +21,10 @@ type auditCommand struct {
 }
 
 func (c *auditCommand) Run(ctx context.Context, log *slog.Logger) error {
+	// A local Redis that was started for the audit would need a rebuild, as after any restart.
+	if c.Stores.isLocal() && !local.Running(c.Stores.DataDir) {
+		return fmt.Errorf("no seckill serve is running on %s: start it, or name the stores with SECKILL_MYSQL_DSN and the others", c.Stores.DataDir)
+	}
 	s := newStores(c.Stores, log)
 	defer s.close()
 	if err := inTurn(ctx, s.attach, s.openMySQL, s.openRedis); err != nil {

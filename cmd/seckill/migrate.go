@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 
 	"seckill/internal/installation"
+	"seckill/internal/local"
 )
 
 type migrateCommand struct {
@@ -14,6 +16,9 @@ type migrateCommand struct {
 }
 
 func (c *migrateCommand) Run(ctx context.Context, log *slog.Logger) error {
+	if c.Restored && c.Stores.isLocal() && local.Running(c.Stores.DataDir) {
+		return errors.New("seckill serve is running on this data folder: stop it first")
+	}
 	s := newStores(c.Stores, log)
 	defer s.close()
 	if err := inTurn(ctx, s.attach, s.openMySQL); err != nil {
