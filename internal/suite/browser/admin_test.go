@@ -9,12 +9,12 @@ import (
 	"seckill/internal/suite/shoptest"
 )
 
-// signsIn opens a page of the console as somebody who has to give a key first.
-func signsIn(t *testing.T, d device, shop *shoptest.Shop, key, path string) *tab {
+// signsIn opens a page of the console as an admin who has to give the key first.
+func signsIn(t *testing.T, d device, shop *shoptest.Shop, path string) *tab {
 	t.Helper()
 	b := newTab(t, d)
 	b.open(shop.URL() + "/admin" + path)
-	b.sends(fields{"key": key})
+	b.sends(fields{"key": shoptest.AdminKey})
 	b.until("document.querySelector('nav')")
 	return b
 }

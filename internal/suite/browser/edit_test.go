@@ -13,7 +13,7 @@ import (
 func TestAdminCreatesASaleInTheirOwnZone(t *testing.T) {
 	t.Parallel()
 	shop := shoptest.Open(t, shoptest.Options{})
-	b := signsIn(t, device{zone: "Europe/Berlin"}, shop, shoptest.AdminKey, "")
+	b := signsIn(t, device{zone: "Europe/Berlin"}, shop, "")
 	b.looksRight("console-empty")
 	b.follows("#new")
 	b.reads("#zone", "Europe/Berlin")
@@ -44,7 +44,7 @@ func TestAdminCreatesASaleInTheirOwnZone(t *testing.T) {
 func TestSaleThatWouldOpenAtOnceAsksFirst(t *testing.T) {
 	t.Parallel()
 	shop := shoptest.Open(t, shoptest.Options{})
-	b, sale := signsIn(t, device{chinese: true}, shop, shoptest.AdminKey, "/promotions/new"), shop.Sale(1)
+	b, sale := signsIn(t, device{chinese: true}, shop, "/promotions/new"), shop.Sale(1)
 	b.sends(fields{"goods_id": "茶-1", "current_price": "19.999", "ps_count": "10", "start_time": "2020-01-01T20:00", "end_time": "2036-01-01T21:00"})
 	b.reads("#current_price-note", "CNY 最多有 2 位小数。")
 
@@ -67,7 +67,7 @@ func TestEditLeavesAloneWhatAnotherAdminChanged(t *testing.T) {
 	wanted := kettle(t, 5)
 	wanted.Description, wanted.Start = "Two\nlines", time.Now().Add(time.Hour).Truncate(time.Minute)
 	sale := shop.Create(wanted)
-	b := signsIn(t, device{}, shop, shoptest.AdminKey, sale.Path("/edit"))
+	b := signsIn(t, device{}, shop, sale.Path("/edit"))
 	b.looksRight("console-edit")
 
 	sale.Admin(http.MethodPatch, "", `{"current_price": "25.00", "ps_count": 8, "description": "Theirs", "start_time": "2020-01-01T00:00:00Z"}`).Is(http.StatusOK)

@@ -14,7 +14,7 @@ func TestAdminWatchesAndSteersALiveSale(t *testing.T) {
 	t.Parallel()
 	shop := shoptest.Open(t, shoptest.Options{})
 	sale := shop.Start(kettle(t, 20))
-	b := signsIn(t, device{}, shop, shoptest.AdminKey, sale.Path(""))
+	b := signsIn(t, device{}, shop, sale.Path(""))
 	b.reads("#verdict", "Balanced")
 	audited := b.text("#verdict")
 
@@ -60,7 +60,7 @@ func TestLiveViewShowsTrouble(t *testing.T) {
 	sale.Wins("omar")
 	shop.DB.MustExec("UPDATE seckill_order SET status = 'created' WHERE order_number = ?", paid.Number)
 
-	b := signsIn(t, device{}, shop, shoptest.AdminKey, sale.Path(""))
+	b := signsIn(t, device{}, shop, sale.Path(""))
 	b.reads("#backlog", "1") // no writer runs
 	b.reads("#verdict", "Not balanced")
 	b.looksRight("console-unbalanced")
@@ -77,7 +77,7 @@ func TestAdminFindsAnOrderAndTakesItThroughItsLife(t *testing.T) {
 	sale := shop.Start(kettle(t, 5))
 	order := shop.Becomes(sale.Wins(markup), "created")
 	other := shop.Pays(sale.Wins("omar"))
-	b := signsIn(t, device{}, shop, shoptest.AdminKey, "")
+	b := signsIn(t, device{}, shop, "")
 	b.looksRight("console-promotions")
 	b.open(shop.URL() + "/admin/orders")
 	b.looksRight("console-orders")

@@ -70,7 +70,7 @@ func TestListGoesOnToTheOlderSales(t *testing.T) {
 	}
 	b := newTab(t, device{})
 	b.open(shop.URL())
-	b.click("[data-say=more]")
+	b.click("[href*=after]")
 	b.reads("#sale-1", "Opens")
 }
 
