@@ -62,8 +62,8 @@ func newSentinelClient(address string, poolSize int) (redis.UniversalClient, err
 	connect := cmp.Or(o.DialTimeout, dialTimeout)
 	o.Dialer, o.ReadTimeout = dialer(o.TLSConfig, connect), cmp.Or(o.ReadTimeout, ioTimeout)
 	// A dial starts with a question to the Sentinel in use. The client turns to the others
-	// only if that fails before the dial's own time is up, and would else stay with a silent
-	// one for ever. So the question is asked once, and the dial outlasts it.
+	// only if that fails before the dial's own time is up, which with equal limits is a race.
+	// So the question is asked once, and the dial outlasts it.
 	o.MaxRetries, o.DialTimeout = -1, connect+o.ReadTimeout
 	return redis.NewFailoverClient(o), nil
 }
