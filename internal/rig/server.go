@@ -25,6 +25,9 @@ func (s *Server) Start() {
 	Until(s.tb, s.String()+" answers", s.answers)
 }
 
+// DataDir is where the server keeps its files, for a test that damages them.
+func (s *Server) DataDir() string { return s.dataDir }
+
 // Restart kills the server and starts it on whatever had reached its files.
 func (s *Server) Restart() {
 	s.Kill()

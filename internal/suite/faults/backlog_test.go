@@ -2,6 +2,7 @@ package faults
 
 import (
 	"net/http"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -68,12 +69,35 @@ func TestAnUnreadableMessageIsSetAsideAndCounted(t *testing.T) {
 func TestTheWriterGoesOnAfterItsQueueIsDamaged(t *testing.T) {
 	t.Parallel()
 	scene := openScene(t, NATS, 1, ample)
-	scene.Sale.Rush(trickle)
-	for _, name := range []string{"consumer deleted", "stream of orders deleted", "NATS rolled back"} {
+	for _, name := range []string{"consumer deleted", "stream of orders deleted", "stream comes back behind its consumer"} {
+		rush := scene.Sale.Rush(trickle)
 		Named(name).Strike(scene)()
-		scene.overhear(1)
+		scene.overhear(5)
+		rush.Stop()
 		scene.queueEmpties()
 	}
+}
+
+func TestMessagesThatAConsumerAheadOfItsStreamPassedOverAreStored(t *testing.T) {
+	t.Parallel()
+	scene := openScene(t, NATS, 1, ample, "SECKILL_ROLES=web,scheduler")
+	writer := scene.AddNode("SECKILL_ROLES=writer")
+	scene.Sale.Rush(shoptest.Crowd{Shoppers: 5, AtOnce: 1}).Wait()
+	scene.queueEmpties()
+	writer.Kill()
+
+	// The stream starts again from 1, and is past the consumer before any writer looks.
+	scene.nats.Signal(syscall.SIGINT)
+	rig.Until(t, "NATS has saved the consumer and stopped", func() bool { return !scene.nats.Running() })
+	scene.loseMessageFiles()
+	scene.nats.Start()
+	rush := scene.Sale.Rush(trickle)
+	scene.overhear(10)
+	rush.Stop()
+	writer.Restart()
+
+	scene.queueEmpties()
+	scene.Sale.Balances()
 }
 
 func TestLosingRedisAndNATSTogetherOversellsNothing(t *testing.T) {

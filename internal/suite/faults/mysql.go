@@ -41,8 +41,7 @@ func deadlock(s *Scene) func() {
 		var waiting bool
 		require.NoError(s.tb, s.DB.Get(&waiting, `
 			SELECT COUNT(*) > 0 FROM information_schema.processlist
-			WHERE db = DATABASE() AND id <> CONNECTION_ID() AND info LIKE CONCAT('%INSERT INTO seckill_order%VALUES (', ?, ',%')`,
-			s.Sale.ID))
+			WHERE db = DATABASE() AND id <> CONNECTION_ID() AND info LIKE '%INSERT INTO seckill_order%' AND time >= 2`))
 		return waiting
 	})
 	exec("SELECT 1 FROM seckill_promotion WHERE id = ? FOR UPDATE", s.Sale.ID)

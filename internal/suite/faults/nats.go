@@ -1,6 +1,8 @@
 package faults
 
 import (
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -39,6 +41,12 @@ var natsFaults = []Fault{
 		s.nats.Kill()
 		return func() { s.nats.RollBack(older) }
 	}},
+	{"stream comes back behind its consumer", NATS, selling, func(s *Scene) func() {
+		s.sellsMore()
+		s.nats.Kill()
+		s.loseMessageFiles()
+		return s.nats.Start
+	}},
 	{"stream of orders deleted", 0, selling, deleteStream("ORDERS")},
 	{"stream of fences deleted", 0, selling, deleteStream("FENCES")},
 	{"consumer deleted", 0, selling, func(s *Scene) func() {
@@ -58,6 +66,13 @@ var natsFaults = []Fault{
 		s.publish(whole[:s.Random.IntN(len(whole))])
 		return nothing
 	}},
+}
+
+// loseMessageFiles does to a stopped server what a crash can: the consumer is kept, and its stream starts again from 1.
+func (s *Scene) loseMessageFiles() {
+	messages := filepath.Join(s.nats.DataDir(), "jetstream", "$G", "streams", s.stream("ORDERS"), "msgs")
+	require.DirExists(s.tb, messages)
+	require.NoError(s.tb, os.RemoveAll(messages))
 }
 
 // tellNATS repeats a call, since the shop may still be making again what an earlier fault took.
