@@ -107,11 +107,23 @@ func (q *Queue) consumer(ctx context.Context) (jetstream.Consumer, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A stream that came back from a crash behind its consumer would deliver nothing, silently.
-	if consumer.CachedInfo().Delivered.Stream > stream.CachedInfo().State.LastSeq {
+	if q.isAhead(consumer.CachedInfo(), stream.CachedInfo().State) {
 		return nil, errors.Join(errors.New("the consumer is ahead of its stream"), stream.DeleteConsumer(ctx, consumerName))
 	}
 	return consumer, nil
+}
+
+// isAhead reports whether the stream came back from a crash behind its consumer, which then
+// silently passes over messages until the stream has caught up.
+//
+// Once it has, the only sign is a message that outlasts its acknowledgement. Any message
+// does that for a moment, so it must be the same one as at the last look.
+func (q *Queue) isAhead(consumer *jetstream.ConsumerInfo, stream jetstream.StreamState) bool {
+	suspect := q.passedOver
+	if q.passedOver = 0; stream.Msgs > 0 && stream.FirstSeq <= consumer.AckFloor.Stream {
+		q.passedOver = stream.FirstSeq
+	}
+	return consumer.Delivered.Stream > stream.LastSeq || suspect != 0 && suspect == q.passedOver
 }
 
 func (q *Queue) receive(ctx context.Context, message jetstream.Msg, deliver func(Delivery)) {

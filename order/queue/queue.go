@@ -39,6 +39,8 @@ type Queue struct {
 	orders, fences jetstream.Stream
 	// restUntil keeps the shopper's path away from NATS for a moment after it failed there.
 	restUntil atomic.Int64
+	// passedOver is a message that the consumer seemed to have missed. Only Consume touches it.
+	passedOver uint64
 }
 
 // Close sends what is pending, and hangs up.
