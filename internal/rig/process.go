@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"fmt"
 	"net"
 	"os"
 	"os/exec"
@@ -31,6 +32,10 @@ func NewProcess(tb testing.TB, addr string, env []string, argv ...string) *Proce
 	p := &Process{Addr: addr, tb: tb, argv: argv, env: env, logPath: filepath.Join(tempDir(tb), "log")}
 	_, shared := tb.(lasting)
 	tb.Cleanup(func() {
+		if shared && !p.Running() {
+			// No test owns it any more, and each that failed for lack of it saw only a closed port.
+			fmt.Fprintf(os.Stderr, "the shared %s ended early:\n%s\n", p, lastLines(p.Log(), 60))
+		}
 		p.Kill()
 		if !shared && tb.Failed() {
 			tb.Logf("log of %s:\n%s", p, lastLines(p.Log(), 40))
