@@ -151,10 +151,6 @@ linters:
             - {pkg: seckill/internal/rig, desc: only for cmd and tests}
             - {pkg: seckill/internal/suite, desc: only for cmd and tests}
 
-        json:
-          deny:
-            - {pkg: github.com/go-json-experiment/json, desc: use github.com/goccy/go-json/v2; it does not call the other's methods}
-
         # Each outside system has its own packages.
         redis:
           files: ["!$test", *support, "!${base-path}/grab/tokens/**"]

@@ -5,6 +5,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"seckill/internal/metrics"
 	"seckill/internal/problem"
 )
 
@@ -17,6 +18,7 @@ func shed(limit int) echo.MiddlewareFunc {
 		return func(c echo.Context) error {
 			defer inFlight.Add(-1)
 			if inFlight.Add(1) > int64(limit) {
+				metrics.Shed.Inc()
 				return errOverloaded
 			}
 			return next(c)

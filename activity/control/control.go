@@ -98,17 +98,7 @@ func (d *Desk) Resume(ctx context.Context, by journal.Actor, id int64) (stock.St
 
 // End ends a sale now. Its unpaid orders can still be paid.
 func (d *Desk) End(ctx context.Context, by journal.Actor, id int64) (stock.Standing, error) {
-	if err := d.keeper.Promotions.End(ctx, by, id); err != nil {
-		return stock.Standing{}, err
-	}
-	// Selling stops with the new terms. Settling may take longer, and nobody waits for it.
-	if err := d.keeper.Resupply(ctx, id); err != nil {
-		return stock.Standing{}, err
-	}
-	if err := d.keeper.AwaitLease(ctx, id); err != nil {
-		return stock.Standing{}, err
-	}
-	return d.Get(ctx, id)
+	return d.enforce(ctx, id, d.keeper.Promotions.End(ctx, by, id))
 }
 
 // Rebuild counts the sale's rows again, and reloads Redis from them.

@@ -89,9 +89,9 @@ func (a *Audit) checkRows(p *activity.Promotion, rows order.Tally) {
 }
 
 func (a *Audit) checkRedis(before *activity.Promotion, level *tokens.Level, after *activity.Promotion) {
+	sameBuild := before.Generation == after.Generation && level.Generation == after.Generation
 	if !a.expect(level.Flaw == "", "%v", level.Flaw) ||
-		!a.expect(level.Generation == before.Generation && level.Generation == after.Generation,
-			"Redis has generation %d, and MySQL %d", level.Generation, after.Generation) {
+		!a.expect(sameBuild, "Redis has generation %d, and MySQL %d", level.Generation, after.Generation) {
 		return
 	}
 	between := func(what string, least, inRedis, most int64) {

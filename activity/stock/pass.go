@@ -31,11 +31,16 @@ const (
 // as it was at the call.
 func (k *Keeper) Reconcile(ctx context.Context, promotion int64) error {
 	why, err := k.adjustNow(ctx, promotion)
-	if err == nil && why != sound {
-		err = k.await(ctx, promotion, func(ctx context.Context) error { return k.repair(ctx, promotion) })
-	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
+	case why == finished:
+		// Selling has stopped with the new terms. Settling may take long, and nobody waits for it.
+		defer k.Ask(promotion)
+	case why != sound:
+		if err := k.await(ctx, promotion, func(ctx context.Context) error { return k.repair(ctx, promotion) }); err != nil {
+			return err
+		}
 	}
 	return k.AwaitLease(ctx, promotion)
 }

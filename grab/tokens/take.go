@@ -120,11 +120,11 @@ func (r *takeReply) outcomes(grabs []Grab, call string) ([]Outcome, error) {
 	told := map[order.Number]bool{}
 	for i, grab := range grabs {
 		outcome := &outcomes[i]
-		switch outcome.Verdict = Verdict(r.Verdicts[i]); {
-		case outcome.Verdict == Won:
+		switch outcome.Verdict = Verdict(r.Verdicts[i]); outcome.Verdict {
+		case Won:
 			win.Quantity = grab.Quantity
 			outcome.Order = win.order(grab.Number, grab.UserID)
-		case outcome.Verdict == Repeat:
+		case Repeat:
 			text := r.Repeats[0]
 			if r.Repeats = r.Repeats[1:]; text == "" {
 				continue

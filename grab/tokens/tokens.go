@@ -34,15 +34,15 @@ var (
 )
 
 func script(name, flags string) *redis.Script {
-	source := "#!lua" + flags + "\n"
-	for _, part := range []string{"prelude", name} {
-		text, err := sources.ReadFile("lua/" + part + ".lua")
-		if err != nil {
-			panic(err)
-		}
-		source += string(text)
+	return redis.NewScript("#!lua" + flags + "\n" + source("prelude") + source(name))
+}
+
+func source(name string) string {
+	text, err := sources.ReadFile("lua/" + name + ".lua")
+	if err != nil {
+		panic(err)
 	}
-	return redis.NewScript(source)
+	return string(text)
 }
 
 // A Store is one installation's keys.

@@ -19,6 +19,9 @@ var (
 		Name: "seckill_batch_size", Help: "Grabs, reads or writes that shared one call to a store.",
 		Buckets: prometheus.ExponentialBuckets(1, 4, 7),
 	}, []string{"kind"})
+	Shed = promauto.NewCounter(prometheus.CounterOpts{
+		Name: "seckill_shed_requests_total", Help: "Shoppers' requests refused unread because too many were under way.",
+	})
 	DirectWrites = promauto.NewCounter(prometheus.CounterOpts{
 		Name: "seckill_direct_writes_total", Help: "Batches of wins that went straight to MySQL because NATS could not vouch for them.",
 	})

@@ -5,6 +5,7 @@
 package writer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -103,21 +104,20 @@ const linger = 3 * time.Second
 
 // Sweep stores the wins that linger in the sales' outboxes: those whose node died before
 // it published, and those that NATS lost.
-func (w *Writer) Sweep(ctx context.Context, sales []*activity.Promotion, now clock.Time) (err error) {
+func (w *Writer) Sweep(ctx context.Context, sales []*activity.Promotion, now clock.Time) error {
 	var backlog int64
+	var unread, unstored error
 	oldest := now
 	for _, p := range sales {
 		if p.Generation == 0 {
 			continue
 		}
-		size, unread := w.tokens.Backlog(ctx, p.ID)
-		if unread != nil {
-			return unread
-		}
-		if backlog += size; size == 0 || err != nil {
+		// In a Cluster, one shard may be down and the others not. MySQL is tried only until it fails.
+		size, err := w.tokens.Backlog(ctx, p.ID)
+		if backlog, unread = backlog+size, cmp.Or(unread, err); size == 0 || unstored != nil {
 			continue
 		}
-		err = w.tokens.EachQueued(ctx, p.ID, func(wins order.Wins) error {
+		unstored = w.tokens.EachQueued(ctx, p.ID, func(wins order.Wins) error {
 			wins.Orders = slices.DeleteFunc(wins.Orders, func(o order.Order) bool {
 				oldest = min(oldest, o.CreatedAt)
 				return now.Sub(o.CreatedAt) < linger
@@ -125,7 +125,9 @@ func (w *Writer) Sweep(ctx context.Context, sales []*activity.Promotion, now clo
 			return w.keep(ctx, wins)
 		})
 	}
-	metrics.Backlog.Set(float64(backlog))
-	metrics.BacklogAge.Set(now.Sub(oldest).Seconds())
-	return err
+	if unread == nil {
+		metrics.Backlog.Set(float64(backlog))
+		metrics.BacklogAge.Set(now.Sub(oldest).Seconds())
+	}
+	return cmp.Or(unread, unstored)
 }
