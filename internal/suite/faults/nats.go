@@ -47,9 +47,9 @@ var natsFaults = []Fault{
 		s.loseMessageFiles()
 		return s.nats.Start
 	}},
-	{"stream of orders deleted", 0, selling, deleteStream("ORDERS")},
-	{"stream of fences deleted", 0, selling, deleteStream("FENCES")},
-	{"consumer deleted", 0, selling, func(s *Scene) func() {
+	{"stream of orders deleted", NATS, selling, deleteStream("ORDERS")},
+	{"stream of fences deleted", NATS, selling, deleteStream("FENCES")},
+	{"consumer deleted", NATS, selling, func(s *Scene) func() {
 		s.tellNATS("the consumer is deleted", func(js jetstream.JetStream) error {
 			return js.DeleteConsumer(s.tb.Context(), s.stream("ORDERS"), "writer")
 		})
