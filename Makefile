@@ -12,7 +12,7 @@ NFPM_VERSION := v2.48.0
 LINT := .tools/$(LINT_VERSION)/golangci-lint
 NFPM := .tools/$(NFPM_VERSION)/nfpm
 
-.PHONY: help run build test lint soak test-matrix bench profile dist run-programs test-programs $(BINARIES) $(DEBS)
+.PHONY: help run build test lint soak test-matrix bench dist run-programs test-programs $(BINARIES) $(DEBS)
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
@@ -25,7 +25,7 @@ build: ## Build bin/seckill
 
 # Each package starts servers of its own: more than two at once starve a small machine.
 test: test-programs ## Run every test with -race, on real servers
-	go test -race -pgo=off -p 2 -timeout 15m ./...
+	go test -race -p 2 -timeout 15m ./...
 
 lint: $(LINT) ## Check the code, and which package imports which
 	$(LINT) run
@@ -36,11 +36,8 @@ soak: test-programs ## Sell through a long run of seeded random faults
 test-matrix: test-programs ## Run the tests on each supported server version
 	.ci/matrix
 
-bench: test-programs build ## Run the benchmarks; BENCH=Refusals picks some
-	SECKILL_TEST_BINARY="$(CURDIR)/bin/seckill" go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 1h ./internal/suite/bench
-
-profile: test-programs ## Record the CPU profile that guides the compiler
-	go test -run '^$$' -bench Guide -benchtime 1x ./internal/suite/bench -guide "$(CURDIR)/cmd/seckill/default.pgo"
+bench: test-programs ## Run the benchmarks; BENCH=Refusals picks some
+	go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 1h ./internal/suite/bench
 
 dist: $(BINARIES) $(DEBS) ## Build static binaries and .deb packages in dist/
 

@@ -17,7 +17,7 @@ const (
 
 // thrifty hands out connections that spare the kernel and the runtime what a quick request
 // does not need. For each request net/http moves its deadlines six times, and starts a read
-// only to notice a hang-up. Together that is a tenth of a node's time in a rush.
+// only to notice a hang-up. Together that is about 6% of a node's time in a rush.
 type thrifty struct{ net.Listener }
 
 func (l thrifty) Accept() (net.Conn, error) {

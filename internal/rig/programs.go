@@ -18,12 +18,8 @@ import (
 var seckillProgram, natsProgram once[string]
 
 // Binary is the path of seckill, built from this checkout, with the race
-// detector if the test has it. SECKILL_TEST_BINARY names another: benchmarks run the
-// profile-guided build that users get.
+// detector if the test has it.
 func Binary(tb testing.TB) string {
-	if path := os.Getenv("SECKILL_TEST_BINARY"); path != "" {
-		return path
-	}
 	return seckillProgram.get(tb, func(tb testing.TB) string {
 		dependOnSources(tb)
 		info, _ := debug.ReadBuildInfo()
