@@ -29,9 +29,9 @@ func TestOnlyASoundTokenNamesAShopper(t *testing.T) {
 	mei := jwt.MapClaims{"sub": "mei", "exp": soon}
 
 	for cause, tokens := range map[string][]string{
-		"Bearer": {""},
-		"algorithm and signature": {
-			"mei", shoptest.AdminKey,
+		"Bearer":      {""},
+		"well-formed": {"mei", shoptest.AdminKey},
+		"signature or algorithm": {
 			signed(t, jwt.SigningMethodHS256, []byte("another-secret-of-another-shop-0123456789"), mei),
 			signed(t, jwt.SigningMethodHS512, []byte(shoptest.JWTSecret), mei),
 			signed(t, jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, mei),

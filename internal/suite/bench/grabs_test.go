@@ -33,14 +33,15 @@ func BenchmarkAnswers(b *testing.B) {
 	const units, crowd = 1000, 60_000
 	shop := openShop(b, shoptest.Options{})
 	winners, losers := tokens('w', units), tokens('l', crowd)
-	sold := func(more int) (*shoptest.Sale, run) {
+	sold := func(more int) *shoptest.Sale {
 		sale := shop.Start(shoptest.Promotion{Units: units + more})
-		return sale, load(b, shop, usualConnections, grabs(sale.ID, winners)).all(b, http.StatusAccepted)
+		load(b, shop, usualConnections, grabs(sale.ID, winners)).all(b, http.StatusAccepted)
+		return sale
 	}
-	soldOut, _ := sold(0)
-	paused, _ := sold(1)
+	soldOut := sold(0)
+	paused := sold(1)
 	paused.Admin(http.MethodPost, "/pause", "").Is(http.StatusOK)
-	ended, _ := sold(1)
+	ended := sold(1)
 	ended.Admin(http.MethodPost, "/end", "").Is(http.StatusOK)
 	awaitRows(b, shop, ended.ID, "settled", 1)
 	early := shop.Create(shoptest.Promotion{Units: units, Start: time.Now().Add(9 * time.Minute)})
