@@ -73,6 +73,14 @@ func (s *Service) try(p *activity.Promotion, user string, quantity int64) (*orde
 		return nil, false, refusal.explain(p)
 	}
 	number := s.numbers.Of(p.ID, user)
+	// A known winner's order is usually stored, and then their repeat is only a poll.
+	var unread error
+	if lane.memory.knows(user) && s.Catalog.Reached() {
+		var o *order.Order
+		if o, unread = s.stored.Do(number); o != nil {
+			return o, false, nil
+		}
+	}
 	answer, err := lane.grabs.Do(tokens.Grab{UserID: user, Number: number, Quantity: quantity})
 	switch {
 	case err != nil:
@@ -81,6 +89,8 @@ func (s *Service) try(p *activity.Promotion, user string, quantity int64) (*orde
 		return answer.order, answer.verdict == tokens.Won, nil
 	case answer.verdict != tokens.Repeat && !answer.unchecked:
 		return nil, false, answer.explain(p)
+	case unread != nil:
+		return nil, false, unread
 	}
 	o, err := s.stored.Do(number)
 	switch {

@@ -49,6 +49,14 @@ func (m *memory) recall(user string, quantity int64) (refusal, bool) {
 	return while(m.lease.verdict, quantity, m.lease.maxQuantity), !isBuyer
 }
 
+// knows reports whether a shopper is very likely a buyer. A no says nothing.
+func (m *memory) knows(user string) bool {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	_, isBuyer := m.buyers[maphash.String(m.seed, user)]
+	return isBuyer
+}
+
 func (m *memory) complete() bool {
 	return m.generation == m.lease.generation && int64(len(m.buyers)) == m.lease.buyers
 }

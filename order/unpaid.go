@@ -64,12 +64,16 @@ func (s *Store) eachUnpaid(ctx context.Context, by journal.Actor, promotion int6
 // clockSlack is how far a node's clock may be behind the one that stamped an order.
 const clockSlack = 50 * time.Millisecond
 
+// expiryRows is the most orders that expire in one transaction. On a busy node each round
+// trip waits its turn, so small transactions would fall behind.
+const expiryRows = 8 * statementRows
+
 // Overdue returns the numbers of some unpaid orders whose time is up, by promotion.
 func (s *Store) Overdue(ctx context.Context) (map[int64][]Number, error) {
 	var numbers []Number
 	err := s.db.SelectContext(ctx, &numbers, `
 		SELECT order_number FROM seckill_order FORCE INDEX (by_deadline)
-		WHERE status = 'created' AND pay_by <= ? ORDER BY pay_by LIMIT ?`, s.clock.Now(), statementRows)
+		WHERE status = 'created' AND pay_by <= ? ORDER BY pay_by LIMIT ?`, s.clock.Now(), expiryRows)
 	overdue := map[int64][]Number{}
 	for _, number := range numbers {
 		overdue[number.Promotion()] = append(overdue[number.Promotion()], number)
@@ -80,13 +84,19 @@ func (s *Store) Overdue(ctx context.Context) (map[int64][]Number, error) {
 // Expire closes those of a promotion's given orders that are still unpaid and overdue.
 func (s *Store) Expire(ctx context.Context, promotion int64, numbers []Number) (expired int, err error) {
 	err = s.book(ctx, journal.Nobody, promotion, func(b *booking) error {
-		orders, err := read(ctx, b.tx, "FORCE INDEX (by_number) WHERE "+among(numbers), database.Args(numbers)...)
-		if err != nil {
-			return err
+		expired = 0
+		for chunk := range slices.Chunk(numbers, statementRows) {
+			orders, err := read(ctx, b.tx, "FORCE INDEX (by_number) WHERE "+among(chunk), database.Args(chunk)...)
+			if err != nil {
+				return err
+			}
+			orders = slices.DeleteFunc(orders, func(o Order) bool { return o.Status != Created || o.PayBy == 0 || o.PayBy > b.now })
+			if err := b.change(ctx, EventExpired, orders, b.closeAs(Expired)); err != nil {
+				return err
+			}
+			expired += len(orders)
 		}
-		orders = slices.DeleteFunc(orders, func(o Order) bool { return o.Status != Created || o.PayBy == 0 || o.PayBy > b.now })
-		expired = len(orders)
-		return b.change(ctx, EventExpired, orders, b.closeAs(Expired))
+		return nil
 	})
 	return expired, err
 }
