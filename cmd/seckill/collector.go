@@ -1,16 +1,23 @@
 package main
 
-import "runtime"
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+)
 
-// headroom is the least that the heap may grow between two collections.
+// tuneCollector lets the heap grow by 64 MB, plus a third of what is live, between two
+// collections. An operator's own GOGC or GOMEMLIMIT turns this off.
 //
 // A node's live heap is a few megabytes, so by default it would collect every few hundred
-// requests, scanning every connection's stack each time. A high GOGC would mend that, but
-// multiply the memory of a node with many connections. This block counts as live heap and
-// is never touched, so it takes no memory itself.
-const headroom = 64 << 20
-
-func reserveHeadroom() (release func()) {
-	block := make([]byte, headroom)
+// requests; with ten thousand connections the default would double its memory. Go has no
+// setting for a least growth, so a block counts as live heap. It is never touched, and
+// takes no memory itself.
+func tuneCollector() (release func()) {
+	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") != "" {
+		return func() {}
+	}
+	debug.SetGCPercent(33)
+	block := make([]byte, 3*64<<20)
 	return func() { runtime.KeepAlive(block) }
 }

@@ -37,7 +37,7 @@ func (c *serveCommand) Run(ctx context.Context, log *slog.Logger) error {
 	if err := c.check(); err != nil {
 		return err
 	}
-	defer reserveHeadroom()()
+	defer tuneCollector()()
 	n := &node{serveCommand: c, stores: newStores(c.Stores, log)}
 	n.stores.patient = true
 	defer n.stores.close()

@@ -71,7 +71,7 @@ func build(tb testing.TB, name string, args ...string) string {
 	require.NoError(tb, lock.Lock())
 	defer func() { _ = lock.Unlock() }()
 
-	cmd := exec.Command("go", append([]string{"build", "-pgo=off", "-buildvcs=false", "-o", path}, args...)...)
+	cmd := exec.Command("go", append([]string{"build", "-buildvcs=false", "-o", path}, args...)...)
 	cmd.Dir = root
 	output, err := cmd.CombinedOutput()
 	require.NoError(tb, err, "building %s:\n%s", name, output)
