@@ -24,6 +24,7 @@ type Process struct {
 	logPath string
 	cmd     *exec.Cmd
 	exited  chan struct{}
+	killed  bool
 }
 
 // NewProcess prepares a child that will listen on addr, with env added to its
@@ -32,7 +33,7 @@ func NewProcess(tb testing.TB, addr string, env []string, argv ...string) *Proce
 	p := &Process{Addr: addr, tb: tb, argv: argv, env: env, logPath: filepath.Join(tempDir(tb), "log")}
 	_, shared := tb.(lasting)
 	tb.Cleanup(func() {
-		if shared && !p.Running() {
+		if shared && !p.Running() && !p.killed {
 			// No test owns it any more, and each that failed for lack of it saw only a closed port.
 			fmt.Fprintf(os.Stderr, "the shared %s ended early:\n%s\n", p, lastLines(p.Log(), 60))
 		}
@@ -93,6 +94,7 @@ func (p *Process) Kill() {
 	if p.Running() {
 		_ = p.cmd.Process.Kill()
 		<-p.exited
+		p.killed = true
 	}
 }
 
