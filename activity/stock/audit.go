@@ -36,8 +36,12 @@ type Audit struct {
 // Audit checks a sale without stopping it. A difference is looked for again over a second
 // before it is reported, since a change that is on its way to Redis looks like one.
 func (k *Keeper) Audit(ctx context.Context, promotion int64) (*Audit, error) {
+	first, err := k.Promotions.Get(ctx, promotion)
+	if err != nil {
+		return nil, err
+	}
 	for try := 1; ; try++ {
-		audit, err := k.audit(ctx, promotion)
+		audit, err := k.audit(ctx, first)
 		if err != nil || audit.Balanced || try == 4 {
 			return audit, err
 		}
@@ -49,7 +53,11 @@ func (k *Keeper) Audit(ctx context.Context, promotion int64) (*Audit, error) {
 
 // audit reads MySQL, then Redis, then MySQL again. However fast the sale goes, Redis's
 // totals must lie between the two readings, give or take the outbox; at rest that is an equation.
-func (k *Keeper) audit(ctx context.Context, promotion int64) (*Audit, error) {
+//
+// Redis is held only to the units that had come back at the first look: where they keep
+// coming back, every later look finds some more on their way.
+func (k *Keeper) audit(ctx context.Context, first *activity.Promotion) (*Audit, error) {
+	promotion := first.ID
 	before, err := k.Promotions.Get(ctx, promotion)
 	if err != nil {
 		return nil, err
@@ -69,7 +77,7 @@ func (k *Keeper) audit(ctx context.Context, promotion int64) (*Audit, error) {
 	}
 	a.checkRows(after, rows)
 	if before.Generation > 0 && !after.Settled {
-		a.checkRedis(before, level, after)
+		a.checkRedis(before, level, after, first.Returned)
 	}
 	a.Balanced = len(a.Differences) == 0
 	return a, nil
@@ -88,7 +96,7 @@ func (a *Audit) checkRows(p *activity.Promotion, rows order.Tally) {
 		rows.Orders(), rows.Held, p.Orders(), p.Held())
 }
 
-func (a *Audit) checkRedis(before *activity.Promotion, level *tokens.Level, after *activity.Promotion) {
+func (a *Audit) checkRedis(before *activity.Promotion, level *tokens.Level, after *activity.Promotion, returned int64) {
 	sameBuild := before.Generation == after.Generation && level.Generation == after.Generation
 	if !a.expect(level.Flaw == "", "%v", level.Flaw) ||
 		!a.expect(sameBuild, "Redis has generation %d, and MySQL %d", level.Generation, after.Generation) {
@@ -100,7 +108,7 @@ func (a *Audit) checkRedis(before *activity.Promotion, level *tokens.Level, afte
 	}
 	between("units taken", before.Taken, level.Taken(), after.Taken+level.QueuedUnits)
 	between("buyers", before.Orders(), level.Buyers, after.Orders()+level.Queued)
-	between("tokens supplied", min(before.Count, after.Count)+before.Returned, level.Supplied, max(before.Count, after.Count)+after.Returned)
+	between("tokens supplied", min(before.Count, after.Count)+returned, level.Supplied, max(before.Count, after.Count)+after.Returned)
 }
 
 // AuditAll audits every live sale, and reports those that failed the audit before too. Do
