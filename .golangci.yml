@@ -118,9 +118,9 @@ linters:
           allow: [seckill/internal/, seckill/activity, seckill/order, seckill/grab]
           deny: *own-row-and-below
         shared-by-web:
-          files: ["${base-path}/web/{reply,access}/**", "!$test"]
+          files: ["${base-path}/web/{reply,access,bridge}/**", "!$test"]
           list-mode: lax
-          allow: [seckill/web/reply, seckill/web/access]
+          allow: [seckill/web/reply, seckill/web/access, seckill/web/bridge]
           deny:
             - {pkg: seckill/web, desc: "the routes import reply and access, never the other way"}
         look:
@@ -131,7 +131,7 @@ linters:
         shop:
           files: ["${base-path}/web/shop/**", "!$test"]
           list-mode: lax
-          allow: [seckill/internal/, seckill/activity$, seckill/web/look, seckill/web/reply]
+          allow: [seckill/internal/, seckill/activity$, seckill/web/bridge, seckill/web/look, seckill/web/reply]
           deny:
             - {pkg: seckill/, desc: a shopper's page is made from the catalogue alone}
         console:
@@ -178,6 +178,10 @@ linters:
           files: ["!$test", *support, "!${base-path}/scheduler/**"]
           deny:
             - {pkg: github.com/robfig/cron, desc: cron belongs to scheduler}
+        fasthttp:
+          files: ["!$test", *support, "!${base-path}/web/bridge/**"]
+          deny:
+            - {pkg: github.com/valyala/fasthttp, desc: routes are written for echo}
         echo:
           files: ["!$test", *support, "!${base-path}/web/**"]
           deny:

@@ -2,6 +2,7 @@ package order
 
 import (
 	"context"
+	"time"
 
 	"github.com/jmoiron/sqlx"
 
@@ -64,7 +65,9 @@ const chunkRows = 5000
 func (s *Store) Each(ctx context.Context, promotion int64, visit func([]Order) error) error {
 	last := Order{CreatedAt: 1}
 	for {
-		orders, err := read(ctx, s.db, afterKey, promotion, last.CreatedAt, last.CreatedAt, last.Number, chunkRows)
+		reading, cancel := context.WithTimeout(ctx, 30*time.Second)
+		orders, err := read(reading, s.db, afterKey, promotion, last.CreatedAt, last.CreatedAt, last.Number, chunkRows)
+		cancel()
 		if err != nil || len(orders) == 0 {
 			return err
 		}

@@ -2,7 +2,6 @@ package web
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"net"
 	"net/http"
@@ -13,11 +12,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"seckill/internal/problem"
+	"seckill/web/bridge"
 	"seckill/web/reply"
 )
-
-// drainFor is how long the answers in flight get when the node stops.
-const drainFor = 10 * time.Second
 
 var errStarting = problem.New(problem.Unavailable, "the node is waiting for its stores")
 
@@ -25,12 +22,12 @@ var errStarting = problem.New(problem.Unavailable, "the node is waiting for its 
 type Server struct {
 	public, admin *door
 	errors        *reply.Errors
+	log           *slog.Logger
 }
 
 // A door is one listener, whose routes are swapped in once the node has met its stores.
 type door struct {
 	listener net.Listener
-	server   *http.Server
 	routes   atomic.Pointer[echo.Echo]
 }
 
@@ -39,17 +36,12 @@ func (d *door) ServeHTTP(w http.ResponseWriter, r *http.Request) { d.routes.Load
 // NewServer returns a server that answers probes, and 503 to all else until Open. The
 // admin's listener may be nil.
 func NewServer(public, admin net.Listener, log *slog.Logger) *Server {
-	s := &Server{errors: reply.NewErrors(log)}
+	s := &Server{errors: reply.NewErrors(log), log: log}
 	starting := newRouter(s.errors, func() Health { return Health{} })
 	starting.RouteNotFound("/*", func(echo.Context) error { return errStarting })
 	open := func(listener net.Listener) *door {
 		d := &door{listener: listener}
 		d.routes.Store(starting)
-		d.server = &http.Server{
-			Handler: d, ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn), MaxHeaderBytes: 32 << 10,
-			ReadTimeout: 10 * time.Second, WriteTimeout: time.Minute,
-			IdleTimeout: 75 * time.Second, // longer than a load balancer's usual minute, so that it hangs up first
-		}
 		return d
 	}
 	if s.public = open(public); admin != nil {
@@ -79,21 +71,11 @@ func (s *Server) Run(ctx context.Context) error {
 		if d == nil {
 			continue
 		}
-		group.Go(func() error {
-			if err := d.server.Serve(thrifty{d.listener}); !errors.Is(err, http.ErrServerClosed) {
-				return err
-			}
-			return nil
-		})
-		group.Go(func() error {
-			<-ctx.Done()
-			draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainFor)
-			defer cancel()
-			if d.server.Shutdown(draining) != nil {
-				return d.server.Close()
-			}
-			return nil
-		})
+		server := &bridge.Server{
+			Handler: d, Refuse: s.errors.Refuse, Log: s.log, Arrive: 10 * time.Second, Leave: time.Minute, Drain: 10 * time.Second,
+			Idle: 75 * time.Second, // longer than a load balancer's usual minute, so that it hangs up first
+		}
+		group.Go(func() error { return server.Run(ctx, d.listener) })
 	}
 	return group.Wait()
 }

@@ -37,7 +37,7 @@ type Services struct {
 const (
 	// Brief is for one order or one page.
 	Brief = 5 * time.Second
-	// Lengthy is for work that grows with the sale, and ends before the server's write timeout.
+	// Lengthy is for work that grows with the sale, and ends within a load balancer's usual minute.
 	Lengthy = 55 * time.Second
 )
 

@@ -455,7 +455,7 @@ components:
         - 403 `not_eligible`: the token lacks the promotion's `required_claim`.
         - 404 `not_found`: no such promotion, order, payment or route.
         - 405 `method_not_allowed`: the route does not take this method.
-        - 413 `too_large`: the body is over 64 KiB.
+        - 413 `too_large`: the body is over 64 KiB. Headers over 16 KiB get it with 431.
         - 422 `invalid`: a bad body or parameter, named in `field`.
         - 422 `wrong_amount`: the payment's amount or currency is not the order's.
         - 422 `idempotency_key_reused`: the key came with another body before.

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"seckill/internal/problem"
+	"seckill/web/bridge"
 )
 
 // A document is an RFC 9457 problem. Its type is left at the default, about:blank.
@@ -29,6 +30,8 @@ var (
 	errUnknown  = problem.New(problem.Unavailable, "the outcome is unknown: it is safe to try again")
 	errNoRoute  = problem.New(problem.NotFound, "there is no such route")
 	errNoMethod = problem.New(problem.MethodNotAllowed, "the route does not take this method")
+	errLong     = problem.New(problem.TooLarge, "the request's headers are over the limit of %d KiB, of which a token may take 8", bridge.MaxHeader>>10)
+	errGarbled  = problem.New(problem.Malformed, "%v", bridge.ErrUnreadable)
 
 	retrySoon = []string{"1"}
 	bearer    = []string{"Bearer"}
@@ -79,7 +82,9 @@ func NewErrors(log *slog.Logger) *Errors {
 }
 
 // Explain returns the refusal that err is. The cause of any other error goes only to the log.
-func (e *Errors) Explain(c echo.Context, err error) *problem.Error {
+func (e *Errors) Explain(c echo.Context, err error) *problem.Error { return e.explain(c.Path(), err) }
+
+func (e *Errors) explain(route string, err error) *problem.Error {
 	if refusal, ok := errors.AsType[*problem.Error](err); ok {
 		return refusal
 	}
@@ -88,27 +93,31 @@ func (e *Errors) Explain(c echo.Context, err error) *problem.Error {
 		return errNoRoute
 	case errors.Is(err, echo.ErrMethodNotAllowed):
 		return errNoMethod
+	case errors.Is(err, bridge.ErrLongHeader):
+		return errLong
+	case errors.Is(err, bridge.ErrUnreadable):
+		return errGarbled
 	}
-	e.complaints.Do(func() { e.log.Warn("requests are answered with 503", "route", c.Path(), "error", err) })
+	e.complaints.Do(func() { e.log.Warn("requests are answered with 503", "route", route, "error", err) })
 	return errUnknown
 }
 
-// Handle is echo's error handler.
-func (e *Errors) Handle(err error, c echo.Context) {
-	refusal := e.Explain(c, err)
-	if c.Response().Committed {
-		// Only a broken connection tells the client that a stream is not whole.
-		panic(http.ErrAbortHandler)
+// Handle is echo's error handler. No route fails once it has begun its answer.
+func (e *Errors) Handle(err error, c echo.Context) { e.Refuse(c.Response(), e.Explain(c, err)) }
+
+// Refuse answers with the refusal that err is.
+func (e *Errors) Refuse(w http.ResponseWriter, err error) {
+	refusal := e.explain("", err)
+	status := Status(refusal.Code)
+	switch {
+	case refusal == errLong:
+		status = http.StatusRequestHeaderFieldsTooLarge
+	case status == http.StatusTooManyRequests, status == http.StatusServiceUnavailable:
+		w.Header()["Retry-After"] = retrySoon
+	case status == http.StatusUnauthorized:
+		w.Header()["Www-Authenticate"] = bearer
 	}
-	status, header := Status(refusal.Code), c.Response().Header()
-	switch status {
-	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
-		header["Retry-After"] = retrySoon
-	case http.StatusUnauthorized:
-		header["Www-Authenticate"] = bearer
-	}
-	delete(header, "Content-Disposition")
-	_ = send(c, status, problemType, noStore, e.render(refusal, status)) // it fails only if the client has gone
+	send(w, status, problemType, noStore, e.render(refusal, status))
 }
 
 func (e *Errors) render(refusal *problem.Error, status int) []byte {

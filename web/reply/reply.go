@@ -9,6 +9,8 @@ import (
 
 	json "github.com/goccy/go-json/v2"
 	"github.com/labstack/echo/v4"
+
+	"seckill/web/bridge"
 )
 
 // Header values that are shared between answers, so that setting one allocates nothing.
@@ -29,7 +31,8 @@ func JSON[Body any](c echo.Context, status int, body *Body) error {
 	if err := json.MarshalWrite(buffer, body); err != nil {
 		return err
 	}
-	return send(c, status, jsonType, noStore, buffer.Bytes())
+	send(c.Response(), status, jsonType, noStore, buffer.Bytes())
+	return nil
 }
 
 // Render returns a body for Public, to be sent many times.
@@ -37,14 +40,14 @@ func Render[Body any](body *Body) ([]byte, error) { return json.Marshal(body) }
 
 // Public sends a rendered answer that anyone may cache for a second.
 func Public(c echo.Context, body []byte) error {
-	return send(c, http.StatusOK, jsonType, oneSecond, body)
+	send(c.Response(), http.StatusOK, jsonType, oneSecond, nil)
+	bridge.Share(c.Response().Writer, body)
+	return nil
 }
 
-func send(c echo.Context, status int, contentType, caching []string, body []byte) error {
-	response := c.Response()
-	header := response.Header()
+func send(w http.ResponseWriter, status int, contentType, caching []string, body []byte) {
+	header := w.Header()
 	header["Content-Type"], header["Cache-Control"] = contentType, caching
-	response.WriteHeader(status)
-	_, err := response.Write(body)
-	return err
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // into a buffer
 }

@@ -14,6 +14,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 	"github.com/maypok86/otter/v2"
+
+	"seckill/web/bridge"
 )
 
 // A static is a page that is ready to send, so that sending it is only a copy.
@@ -60,7 +62,7 @@ func (s *static) send(c echo.Context) error {
 		return c.NoContent(http.StatusNotModified)
 	}
 	response.WriteHeader(s.status)
-	_, _ = response.Write(chosen.body) // it fails only if the shopper has gone
+	bridge.Share(response.Writer, chosen.body)
 	return nil
 }
 

@@ -130,6 +130,8 @@ func TestLimitsAreReachedAndNotPassed(t *testing.T) {
 	assert.Contains(t, sale.Refuses(strings.Repeat("é", 64)+"x", "unauthorized").Detail, "128 bytes")
 	grabWith(shop, sale, member("mei", map[string]any{"groups": strings.Repeat("x", 5900)}), "").Is(202)
 	assert.Contains(t, grabWith(shop, sale, member("mei", map[string]any{"groups": strings.Repeat("x", 6200)}), "").Is(401).Detail, "8 KiB")
+	assert.Contains(t, grabWith(shop, sale, strings.Repeat("x", 1<<20), "").IsProblem(431, "too_large").Detail, "16 KiB")
+	shop.Admin(post, "/promotions", padded(16<<20)).IsProblem(413, "too_large")
 
 	for _, listing := range []string{"/promotions", "/orders", "/payments", "/changes", "/log"} {
 		shop.Admin(get, listing+"?limit=1000", "").Is(200)
