@@ -9,6 +9,7 @@ import (
 	"html/template"
 	"io/fs"
 	"maps"
+	"path"
 	"strings"
 	"sync"
 
@@ -78,16 +79,16 @@ type kind struct {
 }
 
 var (
-	saleKind   = newKind("sale", "common", "view", "sale")
-	listKind   = newKind("list", "common", "list")
-	noticeKind = newKind("notice", "common", "list")
+	saleKind   = newKind("sale", "shop.css", "common.js", "view.js", "sale.js")
+	listKind   = newKind("list", "shop.css", "list.css", "common.js", "list.js")
+	noticeKind = newKind("notice", "common.js", "list.js")
 )
 
-func newKind(name string, scripts ...string) func() kind {
+func newKind(name string, assets ...string) func() kind {
 	return sync.OnceValue(func() kind {
-		var script strings.Builder
-		for _, part := range scripts {
-			script.Write(must(fs.ReadFile(files, "assets/"+part+".js")))
+		joined := map[string]string{".css": look.Style}
+		for _, asset := range assets {
+			joined[path.Ext(asset)] += string(must(fs.ReadFile(files, "assets/"+asset)))
 		}
 		minifier := minify.New()
 		minifier.AddFunc("text/css", css.Minify)
@@ -95,8 +96,8 @@ func newKind(name string, scripts ...string) func() kind {
 		functions := template.FuncMap{"say": languages[0].Say, "price": languages[0].Price, "icon": look.Icon}
 		return kind{
 			template: must(template.New("frame.html").Funcs(functions).ParseFS(files, "templates/frame.html", "templates/"+name+".html")),
-			style:    must(minifier.String("text/css", look.Style+string(must(fs.ReadFile(files, "assets/shop.css"))))),
-			script:   must(minifier.String("text/javascript", "(()=>{'use strict';"+script.String()+"})()")),
+			style:    must(minifier.String("text/css", joined[".css"])),
+			script:   must(minifier.String("text/javascript", "(()=>{'use strict';"+joined[".js"]+"})()")),
 		}
 	})
 }

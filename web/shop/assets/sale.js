@@ -81,7 +81,7 @@ function renew() {
   const due = Math.max(start - renewAhead, (last + start) / 2);
   if (expiry() < start + MINUTE && now() >= due && start - last > 20 * SECOND) {
     keep("sessionStorage", "renewed", now());
-    location.replace(loginURL());
+    if (recall("sessionStorage", "renewed")) location.replace(loginURL()); // a page that forgets its tries would never stop
   }
 }
 
@@ -101,8 +101,9 @@ function plan() {
 async function look() {
   if (!ready || pending || document.hidden) return;
   if (!readingHolds() || reading.trip > SECOND / 2 && phase(offer) === "not_started") await setClock();
-  const answer = await (order ? asShopper("/orders/" + order.order_number + "?wait=10") : readOffer());
-  if (order) takeOrder(answer);
+  const polled = order; // a click may bring an order while the promotion is being read
+  const answer = await (polled ? asShopper("/orders/" + polled.order_number + "?wait=10") : readOffer());
+  if (polled) takeOrder(answer);
   // A node that is stopping answers a wait at once.
   misses = answer.ok && order?.status !== "queued" ? 0 : misses + 1;
   draw();

@@ -5,6 +5,7 @@ let ready;       // the clock, the promotion and the order have all been asked f
 let pending;     // "grabbing", "cancelling" or "retrying", while a click has no outcome
 let refusal;     // "not_eligible", "too_many" or "gone"
 let ticker;
+const printed = { start_time: $("starts").textContent, end_time: $("ends").textContent }; // until there is an offer
 
 function state() {
   if (refusal === "gone") return refusal;
@@ -35,6 +36,8 @@ function draw() {
   write($("hint"), say(hint + "_hint"));
   write($("account"), say(token ? "sign_out" : "sign_in"));
   show("account", token || page.login);
+  write($("starts"), date((offer ?? printed).start_time));
+  write($("ends"), date((offer ?? printed).end_time));
   if (offer) drawOffer();
   drawOrder(name);
   drawButtons(name);
@@ -56,8 +59,6 @@ function drawOffer() {
   if (offer.image_url && picture.getAttribute("src") !== offer.image_url) picture.src = offer.image_url;
   const broken = picture.complete && !picture.naturalWidth;
   picture.parentNode.classList.toggle("pictured", show("picture", !!offer.image_url && !broken));
-  write($("starts"), date(offer.start_time));
-  write($("ends"), date(offer.end_time));
   write($("limit"), String($("quantity").max = offer.max_quantity));
   write($("left"), say("left", { Left: remaining.toLocaleString(language), Count: count.toLocaleString(language) }));
   $("meter").value = remaining / count;
