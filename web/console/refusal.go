@@ -24,6 +24,7 @@ func (v *visit) explain(refusal *problem.Error) string {
 
 // reword looks a refusal up by its English words, with a # for each figure. The rules say
 // what is wrong, and the console only translates: one that it has no words for stays as it is.
+// A test holds the translations against the rules' source.
 func (v *visit) reword(detail string) string {
 	var blanks []string
 	id := figures.ReplaceAllStringFunc(detail, func(figure string) string {
