@@ -1,14 +1,13 @@
 package local
 
-import "path/filepath"
-
 // A Child is any other program, run as the stores are: the terminal's Ctrl-C does not
 // reach it, and it does not outlive this process.
 type Child struct{ process *process }
 
-// StartChild runs a program in the folder of its log file, with env as its whole environment.
+// StartChild runs a program with env as its whole environment. It shares this process's
+// working folder, so a relative path in env means the same to both.
 func StartChild(logFile string, env []string, program string, args ...string) (Child, error) {
-	p, err := command{program: program, args: args, env: env, dir: filepath.Dir(logFile), logFile: logFile}.start()
+	p, err := command{program: program, args: args, env: env, dir: ".", logFile: logFile}.start()
 	return Child{p}, err
 }
 

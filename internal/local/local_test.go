@@ -177,6 +177,14 @@ func TestAnUnusedFolderIsNamedAndLeftAlone(t *testing.T) {
 	assert.Empty(t, entries)
 }
 
+func TestAChildFindsTheFilesThatItsSettingsName(t *testing.T) {
+	t.Parallel()
+	child, err := StartChild(filepath.Join(t.TempDir(), "log"), []string{"SSL_CERT_FILE=child.go"}, "/bin/sh", "-c", `test -f "$SSL_CERT_FILE"`)
+	require.NoError(t, err)
+	<-child.Exited()
+	assert.NoError(t, child.Stop())
+}
+
 func TestMissingProgramsAreNamedWithTheirPackages(t *testing.T) {
 	t.Parallel()
 	bin := t.TempDir()
