@@ -23,6 +23,7 @@ services:
       - ${PUBLISH:-127.0.0.1:8080}:8080
     networks: [default, stores]
     read_only: true
+    tmpfs: [/tmp] # for `seckill rehearse`
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
     stop_grace_period: 40s

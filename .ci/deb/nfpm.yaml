@@ -8,7 +8,8 @@ description: |
   Flash-sale service on Redis, NATS and MySQL
   Sells a fixed stock to a crowd, first come, first served. It runs its own
   stores from the recommended packages, or uses the servers that it is given.
-depends: [adduser]
+# Without the certificates, no store, webhook or identity provider can be reached by TLS.
+depends: [adduser, ca-certificates]
 recommends: [redis-server, mariadb-server]
 contents:
   - src: dist/seckill-linux-${ARCH}
@@ -24,6 +25,9 @@ contents:
     file_info: {mode: 0640}
   - src: docs/*.md
     dst: /usr/share/doc/seckill/
+    file_info: {mode: 0644}
+  - src: docs/alerts.yaml
+    dst: /usr/share/doc/seckill/alerts.yaml
     file_info: {mode: 0644}
 scripts:
   postinstall: .ci/deb/postinst
