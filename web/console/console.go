@@ -110,10 +110,9 @@ func (c *console) serve(power auth.Power, limit time.Duration, handle func(*visi
 				err = handle(v)
 			}
 		}
-		if err == nil || e.Response().Committed {
-			return err
+		if err == nil {
+			return nil
 		}
-		e.Response().Header().Del("Content-Disposition")
 		refusal := c.errors.Explain(e, err)
 		return show(v, reply.Status(refusal.Code), "problem", v.explain(refusal))
 	}

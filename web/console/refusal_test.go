@@ -26,6 +26,7 @@ var notInTheConsole = []string{
 	"must be one of #",
 	"must be one of #; a queued order is found by its number",
 	"must be the next_cursor of an earlier answer",
+	"the request's headers are over the limit of # KiB, of which a token may take #",
 	"the route does not take this method",
 	"send a valid key as Authorization: Bearer #",
 }

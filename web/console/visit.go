@@ -124,6 +124,5 @@ func show[Page any](v *visit, status int, name string, page Page) error {
 	if err != nil {
 		return err
 	}
-	v.Response().Header().Set("Content-Type", echo.MIMETextHTMLCharsetUTF8)
 	return v.HTMLBlob(status, body.Bytes())
 }
