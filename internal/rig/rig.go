@@ -15,6 +15,7 @@ package rig
 import (
 	"flag"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"sync"
@@ -81,7 +82,7 @@ func (o *once[T]) get(tb testing.TB, create func(testing.TB) T) T {
 }
 
 // Lasting returns a function that gives every test the same value. What create starts
-// ends with the test process.
+// ends with the test process, so no test may break it.
 func Lasting[T any](create func(testing.TB) T) func(testing.TB) T {
 	var made once[T]
 	return func(tb testing.TB) T { return made.get(tb, create) }
@@ -98,6 +99,13 @@ func Until(tb testing.TB, what string, condition func() bool) {
 		}
 		time.Sleep(pause)
 	}
+}
+
+// WriteFile writes a file in a folder of its own, and returns its path.
+func WriteFile(tb testing.TB, name, text string) string {
+	path := filepath.Join(tempDir(tb), name)
+	require.NoError(tb, os.WriteFile(path, []byte(text), 0o600))
+	return path
 }
 
 // tempDir stands in for tb.TempDir, which would not honour lasting.

@@ -91,10 +91,20 @@ func TestClicksBeforeTheStartAreNotCounted(t *testing.T) {
 // must fit some moment between its click and its arrival, however slow the machine is.
 func TestSaleOpensAndClosesOnItsMillisecond(t *testing.T) {
 	shop := ownShop(t, "SECKILL_SCAN_EVERY=1h")
-	start := in(2500 * time.Millisecond)
-	end := start.Add(1234 * time.Millisecond)
-	sale := shop.Create(shoptest.Promotion{Units: 100_000, Start: start, End: end})
+	// A machine that was too slow to click before the start, or before the end, tries again.
+	for lead := 2500 * time.Millisecond; ; lead *= 2 {
+		heard := clickThrough(t, shop, in(lead), 1234*time.Millisecond)
+		if heard["not_started"] && heard[shoptest.Won] {
+			return
+		}
+		require.Less(t, lead, 10*time.Second, "heard only %v", heard)
+	}
+}
 
+// clickThrough grabs from before a new sale's start until its end, and returns what was heard.
+func clickThrough(t *testing.T, shop *shoptest.Shop, start time.Time, length time.Duration) map[string]bool {
+	end := start.Add(length)
+	sale := shop.Create(shoptest.Promotion{Units: 100_000, Start: start, End: end})
 	heard := map[string]bool{}
 	for !heard["ended"] {
 		clicked := time.Now()
@@ -112,8 +122,8 @@ func TestSaleOpensAndClosesOnItsMillisecond(t *testing.T) {
 			answer.Is(503)
 		}
 	}
-	assert.True(t, heard["not_started"] && heard[shoptest.Won], "heard only %v", heard)
 	sale.Balances()
+	return heard
 }
 
 func TestUserIDsAreComparedByteForByte(t *testing.T) {

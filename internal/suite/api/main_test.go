@@ -4,7 +4,6 @@ package api_test
 
 import (
 	"encoding/json"
-	"flag"
 	"net/http"
 	"net/url"
 	"testing"
@@ -25,9 +24,8 @@ const (
 )
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("test.parallel", "6") // The stories mostly wait. The command line overrides it.
 	shoptest.Observe = holdToDescription
-	rig.Main(m)
+	rig.MainWith(m, 6)
 }
 
 var twoNodes = rig.Lasting(func(tb testing.TB) *shoptest.Shop { return shoptest.Open(tb, shoptest.Options{Nodes: 2}) })

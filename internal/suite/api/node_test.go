@@ -41,14 +41,17 @@ func TestNodesThatStartTogetherMigrateAndStockOnce(t *testing.T) {
 	assert.Zero(t, shop.Run("migrate").Code)
 
 	sale := insert(t, shop, "+00:00", "3, 5, "+forAnHour)
+	stockings := func() (count int) {
+		for _, node := range shop.Nodes {
+			count += strings.Count(node.Log(), "stocked a sale")
+		}
+		return count
+	}
 	sale.On(shop.Nodes[1]).EventuallyWins("mei")
+	rig.Until(t, "the stocking is logged", func() bool { return stockings() > 0 })
 	shop.Nodes[2].Restart()
 	assert.Equal(t, 3, sale.On(shop.Nodes[2]).SellsOut().Rows)
-	stockings := 0
-	for _, node := range shop.Nodes {
-		stockings += strings.Count(node.Log(), "stocked a sale")
-	}
-	assert.Equal(t, 1, stockings)
+	assert.Equal(t, 1, stockings())
 
 	assert.Contains(t, shop.Run("audit", fmt.Sprint(sale.ID)).Stdout, "Balanced")
 	shop.DB.MustExec("DELETE FROM seckill_order WHERE user_id = 'mei'")

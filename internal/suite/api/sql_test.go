@@ -65,6 +65,9 @@ func TestScanMovesTheStatusColumnForward(t *testing.T) {
 	sale.EventuallyWins("mei")
 	require.NoError(t, update(shop, sale, "end_time = NOW()"))
 	rig.Until(t, "it has ended", func() bool { return stage(t, shop, sale) == 2 })
+	// The column changes a moment before Redis is told.
+	keys := keysOf(t, shop, sale)
+	rig.Until(t, "it is settled", func() bool { return len(keys()) == 0 })
 	sale.Insists("omar", 0).IsProblem(409, "ended")
 }
 
@@ -83,7 +86,7 @@ func TestNonsenseRowIsLoggedOnceAndStopsNoOther(t *testing.T) {
 		assert.Contains(t, look(sale).Problem, field)
 		sale.Refuses("mei", "not_found")
 		complaint := fmt.Sprintf(`promotion=%d problem="%s`, sale.ID, field)
-		rig.Until(t, "the row is logged", func() bool { return strings.Contains(shop.Nodes[0].Log(), complaint) })
+		shop.Logs(complaint)
 		assert.Equal(t, 1, strings.Count(shop.Nodes[0].Log(), complaint))
 	}
 	require.NoError(t, update(shop, broken["ps_count"], "ps_count = 1"))

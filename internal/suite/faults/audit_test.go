@@ -59,6 +59,7 @@ func TestARestoredBackupIsNotMixedWithNewerData(t *testing.T) {
 	scene := openScene(t, MySQL, 1, twenty)
 	node := scene.Nodes[0]
 	kept := scene.Becomes(scene.Sale.Wins("mei"), "created")
+	scene.Sale.EmptiesOutbox()
 	backup := scene.mysql.Snapshot()
 
 	// After the backup: a stored order, a new sale, and an order that is still queued.

@@ -82,7 +82,9 @@ func TestMessagesThatAConsumerAheadOfItsStreamPassedOverAreStored(t *testing.T) 
 	t.Parallel()
 	scene := openScene(t, NATS, 1, ample, "SECKILL_ROLES=web,scheduler")
 	writer := scene.AddNode("SECKILL_ROLES=writer")
-	scene.Sale.Rush(shoptest.Crowd{Shoppers: 5, AtOnce: 1}).Wait()
+	for range 5 {
+		scene.Sale.EventuallyWins(scene.Sale.NewShopper())
+	}
 	scene.queueEmpties()
 	writer.Kill()
 

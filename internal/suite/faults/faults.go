@@ -72,12 +72,7 @@ type Scene struct {
 func NewScene(tb testing.TB, own Store, options shoptest.Options) *Scene {
 	tb.Helper()
 	s := prepare(tb, own, options)
-	for range options.Nodes {
-		s.Launch()
-	}
-	for _, node := range s.Nodes {
-		node.WaitReady()
-	}
+	s.GrowTo(options.Nodes)
 	return s
 }
 

@@ -16,7 +16,7 @@ func TestMain(m *testing.M) { rig.MainWith(m, 6) }
 var ample = shoptest.Promotion{Units: 10_000, MaxQuantity: 10_000}
 
 // trickle leaves the machine to the other tests.
-var trickle = shoptest.Crowd{AtOnce: 3, Clicks: 2, Gap: 60 * time.Millisecond}
+var trickle = shoptest.Crowd{AtOnce: 3, Clicks: 2, Gap: 60 * time.Millisecond, Patience: 2 * time.Second}
 
 func TestASaleSurvives(t *testing.T) {
 	t.Parallel()

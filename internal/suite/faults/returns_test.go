@@ -33,6 +33,9 @@ func TestACancelledUnitComesBackExactlyOnce(t *testing.T) {
 			web := scene.AddNode("SECKILL_ROLES=web")
 			order := scene.Becomes(scene.Sale.Wins("mei"), "created")
 
+			// A scan that came first would leave the cancel nothing to tell Redis.
+			scan := scene.Nodes[0].Relays.Redis
+			scan.Stall()
 			trap := web.Relays.Redis.HoldRequest("\r\nrevision\r\n")
 			answered := make(chan struct{})
 			go func() {
@@ -40,6 +43,7 @@ func TestACancelledUnitComesBackExactlyOnce(t *testing.T) {
 				_, _ = scene.On(web).Try(order.Cancellation()) // Its node may die.
 			}()
 			trap.Wait()
+			scan.Restore()
 			require.Equal(t, "cancelled", scene.Polls(order).Status)
 			meanwhile(scene, web, trap)
 			<-answered
@@ -88,7 +92,7 @@ func TestExpiryLetsRetriedPaymentsLandAfterAnOutage(t *testing.T) {
 
 	mysql.Cut()
 	scene.Call(payer.Payment()).IsProblem(http.StatusServiceUnavailable, unavailable)
-	time.Sleep(time.Until(idler.PayBy.Add(time.Second))) // The outage outlasts both holds.
+	time.Sleep(5 * time.Second) // The outage outlasts both holds, and is as long on a slow machine.
 	back := time.Now()
 	mysql.Restore()
 

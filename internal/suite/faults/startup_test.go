@@ -27,7 +27,7 @@ func TestANodeWaitsForAStoreThatStartsAfterIt(t *testing.T) {
 			late.server(scene).Kill()
 			node := scene.Launch()
 
-			rig.Until(t, "the node says what it waits for", func() bool { return strings.Contains(node.Log(), "SECKILL_"+strings.ToUpper(name)) })
+			scene.Logs("SECKILL_" + strings.ToUpper(name))
 			scene.Call(shoptest.Request{Path: "/healthz"}).Is(http.StatusOK)
 			require.False(t, node.Ready())
 			scene.Shop.Sale(1).Refuses("mei", unavailable)

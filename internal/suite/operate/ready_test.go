@@ -73,6 +73,7 @@ func TestASellingNodeStaysReadyAndSellsThroughAnOutageOfMySQL(t *testing.T) {
 	shop := shoptest.Open(t, shoptest.Options{Relayed: true})
 	node, sale := shop.Nodes[0], shop.Start(shoptest.Promotion{Units: 3})
 	shop.Becomes(sale.Wins("mei"), "created")
+	sale.EmptiesOutbox()
 
 	node.Relays.MySQL.Cut()
 	assert.Equal(t, http.StatusOK, probes(t, shop, reach{Redis: true, NATS: true}))

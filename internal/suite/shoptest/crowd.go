@@ -22,6 +22,7 @@ type Crowd struct {
 	Clicks   int           // Clicks that each makes at the same moment. Default 1.
 	Gap      time.Duration // Between one shopper's leaving and the next one's coming.
 	Nodes    []*Node       // Default all that the shop has.
+	Patience time.Duration // How long a click waits for a node that may be frozen. Default rig.Patience.
 }
 
 // A Tally counts answers by a problem's code, or as Won, Repeated or Unanswered.
@@ -36,10 +37,11 @@ const (
 
 // A Rush is a crowd on its way through a sale.
 type Rush struct {
-	sale    *Sale
-	doors   []*Sale
-	stopped atomic.Bool
-	working sync.WaitGroup
+	sale     *Sale
+	doors    []*Sale
+	patience time.Duration
+	stopped  atomic.Bool
+	working  sync.WaitGroup
 
 	mu    sync.Mutex
 	tally Tally
@@ -47,7 +49,7 @@ type Rush struct {
 
 // Rush lets a crowd loose and returns at once.
 func (s *Sale) Rush(crowd Crowd) *Rush {
-	rush := &Rush{sale: s, tally: Tally{}}
+	rush := &Rush{sale: s, patience: cmp.Or(crowd.Patience, rig.Patience), tally: Tally{}}
 	if crowd.Nodes == nil {
 		crowd.Nodes = s.shop.Nodes
 	}
@@ -109,7 +111,7 @@ func (r *Rush) click(door *Sale, user string) (decided bool) {
 	})
 	select {
 	case decided = <-result:
-	case <-time.After(2 * time.Second):
+	case <-time.After(r.patience):
 	}
 	return decided
 }

@@ -134,6 +134,16 @@ func (s *Sale) CatchesUp() Verdict {
 	return verdict
 }
 
+// EmptiesOutbox waits until no win is on its way to MySQL. A row shows before its commit is
+// on disk and answered, so a test that next cuts MySQL off, or copies it, waits for this.
+func (s *Sale) EmptiesOutbox() {
+	s.shop.tb.Helper()
+	rig.Until(s.shop.tb, "the outbox is empty", func() bool {
+		audit := s.Admin(http.MethodGet, "/audit", "")
+		return audit.Status == http.StatusOK && Decode[struct{ Outbox int }](audit).Outbox == 0
+	})
+}
+
 // Balances ends a story: every win has its row, nothing is oversold, and the
 // product's audit agrees.
 func (s *Sale) Balances() Verdict {

@@ -17,6 +17,7 @@ package shoptest
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -64,12 +65,7 @@ type Node struct {
 func Open(tb testing.TB, options Options) *Shop {
 	tb.Helper()
 	shop := Prepare(tb, options)
-	for range cmp.Or(options.Nodes, 1) {
-		shop.Launch()
-	}
-	for _, node := range shop.Nodes {
-		node.WaitReady()
-	}
+	shop.GrowTo(cmp.Or(options.Nodes, 1))
 	return shop
 }
 
@@ -78,6 +74,17 @@ func Prepare(tb testing.TB, options Options) *Shop {
 	tb.Helper()
 	stores := options.Stores.OrShared(tb)
 	return &Shop{Stores: stores, DB: stores.DB(tb), tb: tb, options: options}
+}
+
+// GrowTo starts nodes until the shop has so many, and waits until all are ready.
+func (s *Shop) GrowTo(nodes int) {
+	s.tb.Helper()
+	for len(s.Nodes) < nodes {
+		s.Launch()
+	}
+	for _, node := range s.Nodes {
+		node.WaitReady()
+	}
 }
 
 // AddNode starts another node, with settings of its own, and waits until it is ready.
@@ -115,7 +122,9 @@ func (s *Shop) For(tb testing.TB) *Shop {
 }
 
 // URL is the address of the node that takes this shop's calls.
-func (s *Shop) URL() string { return cmp.Or(s.via, s.Nodes[0]).URL }
+func (s *Shop) URL() string { return s.node().URL }
+
+func (s *Shop) node() *Node { return cmp.Or(s.via, s.Nodes[0]) }
 
 // Run runs a seckill command with the shop's settings.
 func (s *Shop) Run(args ...string) rig.Exit {
@@ -127,6 +136,16 @@ func (s *Shop) Run(args ...string) rig.Exit {
 func (s *Shop) RunWith(env []string, args ...string) rig.Exit {
 	s.tb.Helper()
 	return rig.Run(s.tb, append(s.settings(s.Stores), env...), args...)
+}
+
+// Logs waits until the node that takes this shop's calls has logged a text.
+func (s *Shop) Logs(text string) {
+	s.tb.Helper()
+	node := s.node()
+	rig.Until(s.tb, node.String()+" logs "+text, func() bool {
+		require.True(s.tb, node.Running(), "%s has ended", node)
+		return strings.Contains(node.Log(), text)
+	})
 }
 
 // Namespace is the id in the shop's Redis keys and NATS streams.

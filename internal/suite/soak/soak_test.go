@@ -90,7 +90,7 @@ func TestLongOutages(t *testing.T) {
 			scene := faults.NewScene(t, fault.Breaks, shoptest.Options{Nodes: 2, Env: []string{"SECKILL_SCAN_EVERY=5s"}})
 			scene.Sale = scene.Start(ample)
 			order := scene.Becomes(scene.Sale.EventuallyWins("mei"), "created")
-			rush := scene.Sale.Rush(shoptest.Crowd{AtOnce: 4, Clicks: 2, Gap: 50 * time.Millisecond})
+			rush := scene.Sale.Rush(shoptest.Crowd{AtOnce: 4, Clicks: 2, Gap: 50 * time.Millisecond, Patience: 2 * time.Second})
 
 			mend := fault.Strike(scene)
 			time.Sleep(length)

@@ -28,7 +28,7 @@ type authority struct {
 // An identity is the files of a certificate and its key.
 type identity struct{ cert, key, host string }
 
-var authorityOf = rig.ForAllTests(func(tb testing.TB) *authority {
+var authorityOf = rig.Lasting(func(tb testing.TB) *authority {
 	key := newKey(tb)
 	root := &x509.Certificate{Subject: pkix.Name{CommonName: "the shop's CA"}, IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign}
 	sign := func(template *x509.Certificate, owner *ecdsa.PrivateKey) string {

@@ -100,20 +100,13 @@ func (c natsCluster) leader(t *testing.T, shop *shoptest.Shop, kind string) *rig
 	return nil
 }
 
-func awaitLog(t *testing.T, node *shoptest.Node, part string) {
-	rig.Until(t, "the node logs "+part, func() bool {
-		require.True(t, node.Running(), "the node has ended")
-		return strings.Contains(node.Log(), part)
-	})
-}
-
 func TestSaleOutlivesTheJetStreamLeader(t *testing.T) {
 	t.Parallel()
 	servers := newNATSCluster(t, 3)
 	shop := prepare(t, rig.Stores{NATSURL: servers.url(shopLogin)})
 	// One server can elect nobody, and is not the one that the login is written before.
 	servers[2].Start()
-	awaitLog(t, shop.Launch(), "waiting for a store")
+	shop.On(shop.Launch()).Logs("waiting for a store")
 	servers[0].Start()
 	servers[1].Start()
 	sale := startTrade(t, shop)
@@ -139,7 +132,8 @@ func TestClusterOfTwoNeedsFewerReplicasAskedFor(t *testing.T) {
 	sale := shop.On(shop.AddNode()).Start(shoptest.Promotion{Units: 3})
 	sale.SellsOut()
 
-	awaitLog(t, prepare(t, rig.Stores{NATSURL: servers.url(shopLogin)}).Launch(), "?replicas=1")
+	unasked := prepare(t, rig.Stores{NATSURL: servers.url(shopLogin)})
+	unasked.On(unasked.Launch()).Logs("?replicas=1")
 }
 
 // A leaf node is such a server too.

@@ -64,10 +64,12 @@ func TestMistakenStoreStopsStartUpByNameAndShowsNoPassword(t *testing.T) {
 
 func TestNodeWaitsUntilItsRedisIsAPrimary(t *testing.T) {
 	t.Parallel()
-	replica := startRedis(t, authorityOf(t).forName, "replicaof 127.0.0.1 "+rig.Port(sharedRedis(t).Addr))
+	// Not the shared Redis: the Sentinel that watches it would undo the replica's promotion.
+	primary := startRedis(t, authorityOf(t).forName, "")
+	replica := startRedis(t, authorityOf(t).forName, "replicaof 127.0.0.1 "+rig.Port(primary.Addr))
 	shop := prepare(t, rig.Stores{RedisURL: "rediss://" + shopLogin + "@" + byName(replica.Addr)})
 	node := shop.Launch()
-	awaitLog(t, node, "READONLY")
+	shop.Logs("READONLY")
 
 	replica.do(t, "REPLICAOF", "NO", "ONE")
 	node.WaitReady()

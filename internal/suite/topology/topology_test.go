@@ -30,9 +30,9 @@ var shopLogin = url.UserPassword("shop", shopPassword).String()
 
 // The single servers, for tests that leave them whole.
 var (
-	sharedMySQL = rig.ForAllTests(startMySQL)
-	sharedRedis = rig.ForAllTests(func(tb testing.TB) *redisServer { return startRedis(tb, authorityOf(tb).forName, "") })
-	sharedNATS  = rig.ForAllTests(func(tb testing.TB) *rig.Process { return startNATS(tb, rig.FreeAddr(tb), jetStream) })
+	sharedMySQL = rig.Lasting(startMySQL)
+	sharedRedis = rig.Lasting(func(tb testing.TB) *redisServer { return startRedis(tb, authorityOf(tb).forName, "") })
+	sharedNATS  = rig.Lasting(func(tb testing.TB) *rig.Process { return startNATS(tb, rig.FreeAddr(tb), jetStream) })
 )
 
 func startMySQL(tb testing.TB) *rig.MySQL {
@@ -77,12 +77,7 @@ type trade struct {
 }
 
 func startTrade(t *testing.T, shop *shoptest.Shop) *trade {
-	for len(shop.Nodes) < 2 {
-		shop.Launch()
-	}
-	for _, node := range shop.Nodes {
-		node.WaitReady()
-	}
+	shop.GrowTo(2)
 	sale := shop.Start(shoptest.Promotion{Units: 20_000, MaxQuantity: 1000})
 	rush := sale.Rush(shoptest.Crowd{AtOnce: 4, Clicks: 2, Gap: 50 * time.Millisecond})
 	rush.Hears(20, shoptest.Won)
