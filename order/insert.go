@@ -23,23 +23,34 @@ type Stored struct {
 // Wins of another generation than the sale's are dropped, with activity.ErrStale.
 func (s *Store) Insert(ctx context.Context, wins Wins) (stored Stored, err error) {
 	// In the order of the primary key, the earliest wins come first and rows land at its end.
-	orders := slices.Clone(wins.Orders)
-	slices.SortFunc(orders, func(a, b Order) int {
+	wins.Orders = slices.Clone(wins.Orders)
+	slices.SortFunc(wins.Orders, func(a, b Order) int {
 		return cmp.Or(cmp.Compare(a.CreatedAt, b.CreatedAt), cmp.Compare(a.Number, b.Number))
 	})
-	seen := make(map[Number]bool, len(orders))
-	orders = slices.DeleteFunc(orders, func(o Order) bool {
-		again := seen[o.Number]
-		seen[o.Number] = true
-		return again
-	})
-	_, err = s.promotions.Book(ctx, wins.PromotionID, func(tx database.Tx, p *activity.Promotion) error {
+	// Nearly always every win is new, so none is looked up until a unique key has refused one.
+	if stored, err = s.insert(ctx, wins, false); database.IsDuplicate(err) {
+		return s.insert(ctx, wins, true)
+	}
+	return stored, err
+}
+
+func (s *Store) insert(ctx context.Context, wins Wins, someKnown bool) (stored Stored, err error) {
+	_, err = s.promotions.Book(ctx, wins.PromotionID, func(tx database.Tx, p *activity.Promotion) (err error) {
 		if p.Generation != wins.Generation {
 			return activity.ErrStale
 		}
 		was := p.Counts
-		for chunk := range slices.Chunk(orders, statementRows) {
-			if err := s.insertNew(ctx, tx, p, chunk); err != nil {
+		for chunk := range slices.Chunk(wins.Orders, statementRows) {
+			if someKnown {
+				if chunk, err = onlyNew(ctx, tx, chunk); err != nil {
+					return err
+				}
+			}
+			created, failed := admit(p, chunk)
+			if err := s.add(ctx, tx, EventCreated, created); err != nil {
+				return err
+			}
+			if err := s.add(ctx, tx, EventFailed, failed); err != nil {
 				return err
 			}
 		}
@@ -49,61 +60,39 @@ func (s *Store) Insert(ctx context.Context, wins Wins) (stored Stored, err error
 	return stored, err
 }
 
-// insertNew looks for wins that have rows only after a unique key has said that there
-// are some, since nearly always there are none.
-func (s *Store) insertNew(ctx context.Context, tx database.Tx, p *activity.Promotion, wins []Order) error {
-	err := s.insert(ctx, tx, p, wins)
-	if !database.IsDuplicate(err) {
-		return err
-	}
+// onlyNew returns the wins that have no row, each of them once.
+func onlyNew(ctx context.Context, tx database.Tx, wins []Order) (fresh []Order, err error) {
 	known, err := find(ctx, tx, NumbersOf(wins))
-	if err != nil {
-		return err
+	for i := range wins {
+		if o := &wins[i]; known[o.Number] == nil {
+			known[o.Number], fresh = o, append(fresh, *o)
+		}
 	}
-	wins = slices.DeleteFunc(slices.Clone(wins), func(o Order) bool { return known[o.Number] != nil })
-	if len(wins) == 0 {
-		return nil
-	}
-	return s.insert(ctx, tx, p, wins)
+	return fresh, err
 }
 
-// insert leaves the ledger as it was if a unique key refuses the statement.
-func (s *Store) insert(ctx context.Context, tx database.Tx, p *activity.Promotion, wins []Order) error {
-	trial := *p
-	created, failed := make([]Order, 0, len(wins)), []Order(nil)
+// admit turns wins into orders, and counts them in the ledger.
+func admit(p *activity.Promotion, wins []Order) (created, failed []Order) {
+	created = make([]Order, 0, len(wins))
 	for _, o := range wins {
 		o.Version++
-		if trial.Admit(o.Quantity) {
+		if p.Admit(o.Quantity) {
 			o.Status = Created
 			created = append(created, o)
 		} else {
 			o.Status = Failed
 			failed = append(failed, o)
 		}
-		count(&trial.Ledger, &o, +1)
+		count(&p.Ledger, &o, +1)
 	}
-	args := make([]any, 0, 10*len(wins))
-	for _, r := range append(runsOf(created), runsOf(failed)...) {
-		// Converted once for the run, which spares most of the statement's cost on this side.
-		o := &r.Alike
-		alike := []any{
-			o.PromotionID, o.CreatedAt.Column(), o.GoodsID, o.Quantity, o.UnitPrice.String(), string(o.Currency), string(o.Status), o.PayBy.Column(),
-		}
-		for i := range r.Numbers {
-			args = append(append(args, string(r.Numbers[i]), r.UserIDs[i]), alike...)
-		}
-	}
-	_, err := tx.ExecContext(ctx, `
-		INSERT INTO seckill_order (order_number, user_id, promotion_id, created_at, goods_id, quantity,
-			unit_price, currency, status, pay_by) VALUES `+database.Repeat("(?,?,?,?,?,?,?,?,?,?)", len(wins)), args...)
-	if err != nil {
+	return created, failed
+}
+
+func (s *Store) add(ctx context.Context, tx database.Tx, event EventType, orders []Order) error {
+	if err := insertRows(ctx, tx, orders); err != nil {
 		return err
 	}
-	*p = trial
-	if err := s.announce(ctx, tx, EventCreated, created); err != nil {
-		return err
-	}
-	return s.announce(ctx, tx, EventFailed, failed)
+	return s.announce(ctx, tx, event, orders)
 }
 
 // count adds an order to the ledger's counts, or with a sign of -1 takes it out.

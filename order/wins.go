@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/fxamacker/cbor/v2"
 
@@ -55,7 +56,7 @@ func DecodeWins(data []byte) (Wins, error) {
 // IsWinIn reports whether the order is one that a grab in the promotion could have made.
 func (o *Order) IsWinIn(promotion int64) bool {
 	return o.Number.wellFormed() && o.Number.Promotion() == promotion && o.PromotionID == promotion &&
-		o.UserID != "" && len(o.UserID) <= auth.MaxUserID &&
+		o.UserID != "" && len(o.UserID) <= auth.MaxUserID && utf8.ValidString(o.UserID) &&
 		input.CheckText(o.GoodsID, activity.MaxGoodsID) == nil &&
 		o.Quantity >= 1 && o.Quantity <= activity.MaxQuantity &&
 		o.UnitPrice >= 0 && o.UnitPrice <= money.MaxPrice && len(o.Currency) == 3 &&

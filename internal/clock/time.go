@@ -68,16 +68,13 @@ func (t *Time) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	return input.Scalar(decoder, t, Parse)
 }
 
-// Column is the time as a statement's argument.
-func (t Time) Column() driver.Value {
-	if t == 0 {
-		return nil
-	}
-	return t.Std()
-}
-
 // Value writes the time to a column.
-func (t Time) Value() (driver.Value, error) { return t.Column(), nil }
+func (t Time) Value() (driver.Value, error) {
+	if t == 0 {
+		return nil, nil
+	}
+	return t.Std(), nil
+}
 
 // Scan reads a column. MySQL's zero date is none too.
 func (t *Time) Scan(column any) error {
