@@ -5,7 +5,9 @@
 package database
 
 import (
+	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"maps"
 	"slices"
@@ -45,7 +47,7 @@ func Open(dsn string, size int) (*sqlx.DB, error) {
 		return nil, errors.New("names no database: end it with /seckill, for example")
 	}
 	config.ParseTime, config.Loc, config.InterpolateParams = true, time.UTC, true
-	config.Timeout, config.CheckConnLiveness = 2*time.Second, true
+	config.CheckConnLiveness = true
 	config.Logger = &mysql.NopLogger{}
 	if err := config.Apply(mysql.Charset("utf8mb4", "utf8mb4_bin")); err != nil {
 		return nil, err
@@ -66,11 +68,22 @@ func Open(dsn string, size int) (*sqlx.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	db := sqlx.NewDb(sql.OpenDB(connector), "mysql")
+	db := sqlx.NewDb(sql.OpenDB(impatient{connector}), "mysql")
 	db.SetMaxOpenConns(size)
 	db.SetMaxIdleConns(size)
 	db.SetConnMaxIdleTime(2500 * time.Millisecond) // well before the server would hang up
 	return db, nil
+}
+
+// impatient bounds all of connecting, where the driver's timeout bounds only the dial. A full
+// pool makes its connections one by one with no deadline, so a server that accepts one and
+// says nothing would keep it empty for good.
+type impatient struct{ driver.Connector }
+
+func (c impatient) Connect(ctx context.Context) (driver.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	return c.Connector.Connect(ctx)
 }
 
 // IsDuplicate reports whether a statement was refused by a unique key.

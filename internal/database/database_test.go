@@ -3,6 +3,7 @@ package database_test
 import (
 	"context"
 	"errors"
+	"net"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -49,6 +50,17 @@ func TestABadDSNIsExplainedWithoutItsPassword(t *testing.T) {
 		require.ErrorContains(t, err, why)
 		assert.NotContains(t, err.Error(), "hidden")
 	}
+}
+
+func TestAServerThatSaysNothingIsGivenUpOn(t *testing.T) {
+	t.Parallel()
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = silent.Close() })
+	db, err := database.Open("shop@tcp("+silent.Addr().String()+")/shop", 1)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = db.Close() })
+	assert.ErrorIs(t, db.PingContext(t.Context()), context.DeadlineExceeded)
 }
 
 func TestTheLoserOfADeadlockRunsAgain(t *testing.T) {
