@@ -14,6 +14,7 @@ import (
 
 	"seckill/activity/stock"
 	"seckill/grab"
+	"seckill/internal/clock"
 	"seckill/internal/metrics"
 	"seckill/order/checkout"
 	"seckill/order/webhook"
@@ -61,17 +62,32 @@ func Run(ctx context.Context, log *slog.Logger, passes []Pass) {
 	panics := cron.PrintfLogger(slog.NewLogLogger(log.Handler(), slog.LevelError))
 	// In the other order, one panic would leave the pass marked as running for ever.
 	guard := cron.NewChain(cron.SkipIfStillRunning(cron.DiscardLogger), cron.Recover(panics))
-	table := cron.New(cron.WithLogger(panics))
-	var first sync.WaitGroup
-	for _, pass := range passes {
-		job := guard.Then(pass.job(ctx, log))
-		table.Schedule(every(pass.Every), job)
-		first.Go(job.Run)
+	var running sync.WaitGroup
+	defer running.Wait()
+	jobs := make([]cron.Job, len(passes))
+	for i, pass := range passes {
+		jobs[i] = guard.Then(pass.job(ctx, log))
+		running.Go(jobs[i].Run)
 	}
-	table.Start()
-	<-ctx.Done()
-	<-table.Stop().Done()
-	first.Wait()
+	// cron waits for a date, so a table would run nothing for as long as the machine's was set back.
+	for ctx.Err() == nil {
+		table := cron.New(cron.WithLogger(panics))
+		for i, pass := range passes {
+			table.Schedule(every(pass.Every), jobs[i])
+		}
+		table.Start()
+		untilSetBack(ctx)
+		stopped := table.Stop()
+		running.Go(func() { <-stopped.Done() })
+	}
+}
+
+// untilSetBack returns when the machine's date has lost a second, or the context ends.
+func untilSetBack(ctx context.Context) {
+	for lost, last := time.Duration(0), time.Now(); lost < time.Second && clock.Sleep(ctx, time.Second) == nil; {
+		now := time.Now()
+		lost, last = now.Sub(last)-now.Round(0).Sub(last.Round(0)), now // Round drops the monotonic reading
+	}
 }
 
 // every is a schedule that, unlike cron's own, is not rounded to whole seconds.

@@ -7,19 +7,31 @@ import (
 	"time"
 )
 
-// A Clock is this machine's clock, corrected by its last known distance from Redis's.
-// The zero value has no correction.
-type Clock struct{ ahead atomic.Int64 }
+// A Clock runs on from Redis's last reading, whatever is done to this machine's date. It is
+// never ahead of Redis, so no node ends a sale early. The zero value tells the machine's time.
+type Clock struct{ last atomic.Pointer[reading] }
+
+type reading struct{ said, arrived time.Time }
 
 // Now returns the present time.
-func (c *Clock) Now() Time { return At(time.Now().Add(time.Duration(c.ahead.Load()))) }
-
-// Set corrects the clock by a reading that was asked for at the given moment and has
-// just arrived. A slow reading says too little to use.
-func (c *Clock) Set(reading, asked time.Time) {
-	if trip := time.Since(asked); trip < 100*time.Millisecond {
-		c.ahead.Store(int64(reading.Sub(asked.Add(trip / 2))))
+func (c *Clock) Now() Time {
+	if last := c.last.Load(); last != nil {
+		return At(last.said.Add(time.Since(last.arrived)))
 	}
+	return At(time.Now())
+}
+
+// Set corrects the clock by a reading that was asked for at the given moment and has just
+// arrived. Redis's time is then from that reading to the whole trip later. A clock within
+// that span is left alone, since a slow reading would only set it back.
+func (c *Clock) Set(said, asked time.Time) {
+	now := time.Now()
+	if last := c.last.Load(); last != nil {
+		if ahead := last.said.Add(now.Sub(last.arrived)).Sub(said); ahead > 0 && ahead <= now.Sub(asked) {
+			return
+		}
+	}
+	c.last.Store(&reading{said, now})
 }
 
 // Sleep waits for d, or returns the context's error if that ends first.

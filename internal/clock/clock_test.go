@@ -55,7 +55,7 @@ func TestNoTimeIsNULL(t *testing.T) {
 	}
 }
 
-func TestAClockFollowsQuickReadingsOnly(t *testing.T) {
+func TestAClockIsNeverAheadAndASlowReadingDoesNotSetItBack(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var c clock.Clock
 		read := func(ahead, trip time.Duration) time.Duration {
@@ -64,8 +64,10 @@ func TestAClockFollowsQuickReadingsOnly(t *testing.T) {
 			c.Set(asked.Add(trip/2+ahead), asked)
 			return c.Now().Sub(clock.At(time.Now()))
 		}
-		assert.Equal(t, 2*time.Minute, read(2*time.Minute, 20*time.Millisecond))
-		assert.Equal(t, 2*time.Minute, read(time.Hour, time.Second))
+		assert.Equal(t, time.Minute-10*time.Millisecond, read(time.Minute, 20*time.Millisecond))
+		assert.Equal(t, time.Minute-10*time.Millisecond, read(time.Minute, time.Second))
+		assert.Equal(t, time.Minute-time.Millisecond, read(time.Minute, 2*time.Millisecond))
+		assert.Equal(t, time.Hour-time.Second/2, read(time.Hour, time.Second))
 		assert.Equal(t, -time.Second, read(-time.Second, 0))
 	})
 }

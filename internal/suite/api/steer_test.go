@@ -140,10 +140,6 @@ func TestIdempotencyKeyCreatesOnce(t *testing.T) {
 	assert.Equal(t, 3, shop.Sale(id).SellsOut().Rows)
 }
 
-// clockError is how far a node may be from Redis's clock, which is this machine's: it takes
-// a reading whose round trip was shorter than this.
-const clockError = 100 * time.Millisecond
-
 func TestPromotionIsHiddenUntilVisibleFrom(t *testing.T) {
 	shop := sharedShop(t)
 	sale := shop.Create(shoptest.Promotion{Units: 1, VisibleFrom: in(time.Minute), RequiredClaim: "tier=gold"})
@@ -161,8 +157,7 @@ func TestPromotionIsHiddenUntilVisibleFrom(t *testing.T) {
 	shown := in(time.Second)
 	steer(sale, patch, "", `{"required_claim": "", "visible_from": "`+spell(shown)+`"}`)
 	sale.Becomes("active")
-	assert.False(t, in(clockError).Before(shown))
-	time.Sleep(time.Until(shown.Add(clockError))) // Until then, the node's next reading may hide it again.
+	assert.False(t, time.Now().Before(shown))
 	assert.True(t, listed())
 	sale.Wins("mei")
 }
@@ -173,7 +168,7 @@ func TestPublicReadsAreCachedForASecondAndTheClockNever(t *testing.T) {
 	for path, caching := range map[string]string{sale.Path(""): "public, max-age=1", "/promotions": "public, max-age=1", "/time": "no-store"} {
 		assert.Equal(t, caching, shop.Call(shoptest.Request{Path: "/api/v1" + path}).Is(200).Header.Get("Cache-Control"), path)
 	}
-	asked := in(-clockError)
+	asked := in(-100 * time.Millisecond) // a node may be behind Redis by a round trip
 	told := shoptest.Decode[struct{ Time time.Time }](shop.Call(shoptest.Request{Path: "/api/v1/time"})).Time
-	assert.WithinRange(t, told, asked, in(clockError))
+	assert.WithinRange(t, told, asked, time.Now())
 }
