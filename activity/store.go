@@ -87,7 +87,6 @@ func (s *Store) read(ctx context.Context, from sqlx.QueryerContext, where string
 
 // vet marks a row that breaks a rule, and keeps its bad URLs and bytes from reaching a page.
 func (p *Promotion) vet() {
-	p.Nonsense = ""
 	err := p.check()
 	if err == nil {
 		return

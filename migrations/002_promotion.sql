@@ -43,5 +43,6 @@ CREATE TABLE IF NOT EXISTS seckill_promotion (
 
     UNIQUE KEY by_idempotency_key (idempotency_key),
     KEY live (status, settled),
+    CONSTRAINT seckill_true_or_false CHECK (paused IN (0, 1) AND settled IN (0, 1)),
     CONSTRAINT seckill_never_oversold CHECK (units_taken - units_returned <= ps_count)
 ) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_bin;

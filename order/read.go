@@ -2,6 +2,7 @@ package order
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/jmoiron/sqlx"
@@ -30,6 +31,8 @@ func read(ctx context.Context, from sqlx.QueryerContext, rest string, args ...an
 		if err := rows.Scan(fields...); err != nil {
 			return nil, err
 		}
+		// Plain SQL can put any bytes here, and one such order would stop the feed.
+		o.UserID, o.PaymentRef = strings.ToValidUTF8(o.UserID, "\uFFFD"), strings.ToValidUTF8(o.PaymentRef, "\uFFFD")
 		orders = append(orders, o)
 	}
 	return orders, rows.Err()

@@ -12,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goccy/go-json/jsontext"
 	json "github.com/goccy/go-json/v2"
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
@@ -72,8 +71,7 @@ func (r *Receiver) post(ctx context.Context, event *order.Event) error {
 }
 
 func (r *Receiver) request(ctx context.Context, event *order.Event) (*http.Request, error) {
-	// Text that came from plain SQL need not be UTF-8, and must not stop the feed.
-	body, err := json.Marshal(event, jsontext.AllowInvalidUTF8(true))
+	body, err := json.Marshal(event)
 	if err != nil {
 		return nil, err
 	}

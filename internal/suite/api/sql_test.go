@@ -94,6 +94,28 @@ func TestNonsenseRowIsLoggedOnceAndStopsNoOther(t *testing.T) {
 	assert.Equal(t, "active", steer(broken["current_price"], patch, "", `{"current_price": "19.99"}`).Status)
 }
 
+func TestAShopperErasedWithPlainSQLDoesNotStopTheFeed(t *testing.T) {
+	shop := sharedShop(t)
+	order := shop.Becomes(shop.Start(shoptest.Promotion{Units: 1}).Wins("mei"), "created")
+	shop.DB.MustExec("UPDATE seckill_order SET user_id = X'FF' WHERE order_number = ?", order.Number)
+
+	shop.Admin(post, "/orders/"+order.Number+"/cancel", "").Is(200)
+	for after := ""; ; {
+		page := shoptest.Decode[struct {
+			Events []struct{ Order shoptest.Order }
+			Next   string `json:"next_cursor"`
+		}](shop.Admin(get, "/changes?limit=1000&after="+after, "").Is(200))
+		require.NotEmpty(t, page.Events)
+		for _, event := range page.Events {
+			if event.Order.Number == order.Number && event.Order.Status == "cancelled" {
+				assert.Equal(t, "\uFFFD", event.Order.UserID)
+				return
+			}
+		}
+		after = page.Next
+	}
+}
+
 func TestLiveSaleIsSteeredWithPlainSQL(t *testing.T) {
 	shop := sharedShop(t)
 	sale := shop.Start(shoptest.Promotion{Units: 2})
@@ -107,6 +129,7 @@ func TestLiveSaleIsSteeredWithPlainSQL(t *testing.T) {
 	assert.Equal(t, "5.00", shop.Becomes(sale.Wins("omar"), "created").UnitPrice)
 
 	require.ErrorContains(t, update(shop, sale, "ps_count = 1"), "seckill_never_oversold")
+	require.ErrorContains(t, update(shop, sale, "paused = 2"), "seckill_true_or_false")
 	require.NoError(t, update(shop, sale, "ps_count = 3"))
 	remains(1)
 	assert.Equal(t, 3, sale.SellsOut().Rows)
