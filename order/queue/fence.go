@@ -57,6 +57,9 @@ func (q *Queue) Fenced(ctx context.Context) ([]int64, error) {
 	defer cancel()
 	// Info writes to its handle, so it gets one of its own.
 	stream, err := q.js.Stream(ctx, q.stream(fences))
+	if isAbsent(err) {
+		return nil, nil
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -54,14 +54,14 @@ func (q *Queue) Glimpse(ctx context.Context, promotion int64) (fence int64, know
 }
 
 func (q *Queue) inAHurry(ctx context.Context, call func(context.Context) error) error {
-	if time.Now().UnixNano() < q.restUntil.Load() {
+	if failed := q.failed.Load(); failed != nil && time.Since(*failed) < rest {
 		return errResting
 	}
-	ctx, cancel := context.WithTimeout(ctx, hurry)
+	hurried, cancel := context.WithTimeout(ctx, hurry)
 	defer cancel()
-	err := call(ctx)
-	if err != nil {
-		q.restUntil.Store(time.Now().Add(rest).UnixNano())
+	err := call(hurried)
+	if err != nil && ctx.Err() == nil { // a caller who gave up sooner says nothing of NATS
+		q.failed.Store(new(time.Now()))
 	}
 	return err
 }

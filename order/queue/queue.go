@@ -37,8 +37,8 @@ type Queue struct {
 
 	// A stream's handle is only its name, so it outlives the stream being deleted and made again.
 	orders, fences jetstream.Stream
-	// restUntil keeps the shopper's path away from NATS for a moment after it failed there.
-	restUntil atomic.Int64
+	// failed is when NATS last failed on the shopper's path, which then keeps away for a moment.
+	failed atomic.Pointer[time.Time]
 	// passedOver is a message that the consumer seemed to have missed. Only Consume touches it.
 	passedOver uint64
 }
