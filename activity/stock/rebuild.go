@@ -71,7 +71,8 @@ func (k *Keeper) rebuild(ctx context.Context, p *activity.Promotion, why reason,
 		return err
 	case next.Settled:
 		k.Log.Info("settled a finished sale", "promotion", p.ID, "orders", next.Orders(), "unsold", next.Count-next.Held())
-		return cmp.Or(refusal, k.free(ctx, p.ID, next.Generation))
+		// The keys hold the record of the last lease, for whoever waits for its end.
+		return cmp.Or(refusal, outlastLease(ctx, closed), k.free(ctx, p.ID, next.Generation))
 	}
 	if err := k.load(ctx, next, closed); err != nil {
 		return err
@@ -120,10 +121,14 @@ func (k *Keeper) load(ctx context.Context, p *activity.Promotion, closed time.Ti
 		return fmt.Errorf("load the buyers: %w", err)
 	}
 	// Nobody may win while a node can still be refusing on the last generation's lease.
-	if err := clock.Sleep(ctx, time.Until(closed.Add(tokens.Lease))); err != nil {
+	if err := outlastLease(ctx, closed); err != nil {
 		return err
 	}
 	return build.Open(ctx)
+}
+
+func outlastLease(ctx context.Context, closed time.Time) error {
+	return clock.Sleep(ctx, time.Until(closed.Add(tokens.Lease)))
 }
 
 // free removes what is left of a sale. The fence goes last: the scan takes one without a

@@ -1,13 +1,10 @@
 package model_test
 
 import (
-	"time"
-
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
 	"seckill/activity"
-	"seckill/grab/tokens"
 	"seckill/internal/input"
 	"seckill/internal/journal"
 	"seckill/internal/money"
@@ -32,7 +29,7 @@ func (s *story) anyQuantity(t *rapid.T) int64 {
 }
 
 func (s *story) grabs(t *rapid.T, shopper string, quantity int64) (sold bool) {
-	node, leased := s.anyNode(t), time.Since(s.endedAt) < tokens.Lease
+	node := s.anyNode(t)
 	var shown *order.Order
 	var won bool
 	tries := 0
@@ -45,9 +42,6 @@ func (s *story) grabs(t *rapid.T, shopper string, quantity int64) (sold bool) {
 		return err
 	})
 	want, wins := s.model.grab(shopper, quantity)
-	if want == "ended" && leased && (code == "sold_out" || code == "paused") {
-		return false // Settling does not wait for the last lease, since either answer is a no.
-	}
 	require.Equal(t, want, code, "%s asked for %d units", shopper, quantity)
 	if code == fine {
 		// A try whose outcome was unknown may have won.
@@ -143,7 +137,7 @@ func (s *story) changeStock(t *rapid.T) {
 func (s *story) end(t *rapid.T) {
 	desk := s.anyNode(t).desk
 	require.Equal(t, fine, insist(t, func() error { return errorOf(desk.End(t.Context(), admin, s.id)) }))
-	s.model.ended, s.endedAt, s.broken = true, time.Now(), true
+	s.model.ended, s.broken = true, true
 }
 
 func errorOf[T any](_ T, err error) error { return err }

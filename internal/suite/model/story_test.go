@@ -21,7 +21,6 @@ type story struct {
 	model sale
 
 	played, shoppers int
-	endedAt          time.Time
 	// told holds the number that each shopper was given.
 	told map[string]order.Number
 	// stored holds the shoppers whose rows must exist by now. Others' may.
