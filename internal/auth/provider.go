@@ -59,6 +59,10 @@ func (p *provider) follow(ctx context.Context, log *slog.Logger) {
 	complaints := rate.Sometimes{Interval: time.Minute}
 	for {
 		err := p.refresh(ctx)
+		select {
+		case <-p.wanted: // this fetch has met it
+		default:
+		}
 		if err != nil && ctx.Err() == nil {
 			complaints.Do(func() {
 				log.Warn("could not fetch the identity provider's keys, and keeps those it has", "setting", "SECKILL_JWKS_URL", "error", err)
@@ -89,7 +93,10 @@ func (p *provider) refresh(ctx context.Context) error {
 }
 
 func fetchKeys(ctx context.Context, url string) (keyfunc.Keyfunc, error) {
-	set, err := jwkset.NewStorageFromHTTP(url, jwkset.HTTPClientStorageOptions{Ctx: ctx, HTTPTimeout: fetchTimeout})
+	set, err := jwkset.NewStorageFromHTTP(url, jwkset.HTTPClientStorageOptions{
+		Ctx: ctx, HTTPTimeout: fetchTimeout,
+		ValidateOptions: jwkset.JWKValidateOptions{SkipUse: true, SkipKeyOps: true}, // or one key for another use would spoil the whole set
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -98,7 +98,6 @@ func TestProvidersTokensCountThroughARotation(t *testing.T) {
 
 	rig.Until(t, "the last fetch is well past", func() bool { return time.Now().UnixMilli()-provider.fetchedAt.Load() > 2000 })
 	provider.published.Store(keySet(newer))
-	asked := time.Now()
 	var crowd []func() shoptest.Answer
 	for range 8 {
 		crowd = append(crowd, later(t, shop, shoptest.Request{Path: "/api/v1/orders", Bearer: newer.token("mei", nil)}))
@@ -106,8 +105,7 @@ func TestProvidersTokensCountThroughARotation(t *testing.T) {
 	for _, answer := range crowd {
 		answer().Is(200)
 	}
-	// A wish that is left over from the crowd is met a second later.
-	assert.LessOrEqual(t, provider.fetches.Load(), 2+min(1, int64(time.Since(asked)/time.Second)), "the crowd shared one fetch")
+	assert.EqualValues(t, 2, provider.fetches.Load(), "the crowd shared one fetch")
 	assert.Contains(t, grabWith(shop, sale, older.token("mei", nil), "").IsProblem(401, "unauthorized").Detail, "known key")
 }
 
