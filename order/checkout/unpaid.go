@@ -43,24 +43,26 @@ func (t *Till) Expire(ctx context.Context) error {
 			return err
 		}
 		overdue, err := t.orders.Overdue(ctx)
-		total := 0
+		var restocked []int64
 		for promotion, numbers := range overdue {
 			// One sale's trouble must not keep the others' orders from expiring.
 			expired, failed := t.orders.Expire(ctx, promotion, numbers)
-			if total, err = total+expired, cmp.Or(err, failed); expired > 0 {
+			if err = cmp.Or(err, failed); expired > 0 {
 				t.keeper.Log.Info("expired unpaid orders", "promotion", promotion, "orders", expired)
-				t.resupply(ctx, promotion)
+				restocked = append(restocked, promotion)
 			}
 		}
-		if err != nil || total == 0 {
+		if t.resupply(ctx, restocked); err != nil || len(restocked) == 0 {
 			return err
 		}
 	}
 }
 
 // resupply does not wait long for Redis: that would read as an outage of MySQL.
-func (t *Till) resupply(ctx context.Context, promotion int64) {
-	ctx, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
+func (t *Till) resupply(ctx context.Context, promotions []int64) {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	_ = t.keeper.Resupply(ctx, promotion) // the scan makes up for a failure
+	for _, promotion := range promotions {
+		_ = t.keeper.Resupply(ctx, promotion) // the scan makes up for a failure
+	}
 }
