@@ -69,13 +69,14 @@ func (s *Service) Own(p *activity.Promotion, user string) (*order.Order, error) 
 // try is a grab or, with a quantity of 0, only its first question.
 func (s *Service) try(p *activity.Promotion, user string, quantity int64) (*order.Order, bool, error) {
 	lane := s.lane(p.ID)
-	if refusal, known := lane.memory.recall(user, quantity); known {
-		return nil, false, refusal.explain(p)
+	known, isBuyer := lane.memory.recall(user, quantity)
+	if known.verdict != 0 {
+		return nil, false, known.explain(p)
 	}
 	number := s.numbers.Of(p.ID, user)
 	// A known winner's order is usually stored, and then their repeat is only a poll.
 	var unread error
-	if lane.memory.knows(user) && s.Catalog.Reached() {
+	if isBuyer && s.Catalog.Reached() {
 		var o *order.Order
 		if o, unread = s.stored.Do(number); o != nil {
 			return o, false, nil

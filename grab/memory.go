@@ -38,23 +38,16 @@ type memory struct {
 
 func newMemory() *memory { return &memory{seed: maphash.MakeSeed(), buyers: map[uint64]struct{}{}} }
 
-// recall returns what a shopper hears, if that is known without asking.
-func (m *memory) recall(user string, quantity int64) (refusal, bool) {
+// recall says whether a shopper is very likely a buyer, which a no does not rule out. It also
+// returns what they hear if that is known without asking, and else a refusal with no verdict.
+func (m *memory) recall(user string, quantity int64) (known refusal, isBuyer bool) {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	if m.lease.verdict == 0 || !m.complete() || time.Until(m.lease.until) <= 0 {
-		return refusal{}, false
+	_, isBuyer = m.buyers[maphash.String(m.seed, user)]
+	if isBuyer || m.lease.verdict == 0 || !m.complete() || time.Until(m.lease.until) <= 0 {
+		return refusal{}, isBuyer
 	}
-	_, isBuyer := m.buyers[maphash.String(m.seed, user)]
-	return while(m.lease.verdict, quantity, m.lease.maxQuantity), !isBuyer
-}
-
-// knows reports whether a shopper is very likely a buyer. A no says nothing.
-func (m *memory) knows(user string) bool {
-	m.mu.RLock()
-	defer m.mu.RUnlock()
-	_, isBuyer := m.buyers[maphash.String(m.seed, user)]
-	return isBuyer
+	return while(m.lease.verdict, quantity, m.lease.maxQuantity), false
 }
 
 func (m *memory) complete() bool {

@@ -24,8 +24,8 @@ func afterMeiWon() *memory {
 }
 
 func knows(m *memory, user string) bool {
-	_, known := m.recall(user, 1)
-	return known
+	known, _ := m.recall(user, 1)
+	return known.verdict != 0
 }
 
 func TestOnlyLosersAreAnsweredFromMemory(t *testing.T) {
@@ -33,8 +33,8 @@ func TestOnlyLosersAreAnsweredFromMemory(t *testing.T) {
 		m := afterMeiWon()
 		assert.False(t, knows(m, "mei"))
 		for quantity, want := range []tokens.Verdict{tokens.NoOrder, tokens.SoldOut, tokens.SoldOut, tokens.TooMany} {
-			heard, known := m.recall("Mei", int64(quantity))
-			assert.True(t, known)
+			heard, isBuyer := m.recall("Mei", int64(quantity))
+			assert.False(t, isBuyer)
 			assert.Equal(t, want, heard.verdict, quantity)
 		}
 	})

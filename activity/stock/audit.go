@@ -40,28 +40,27 @@ func (k *Keeper) Audit(ctx context.Context, promotion int64) (*Audit, error) {
 	if err != nil {
 		return nil, err
 	}
-	for try := 1; ; try++ {
-		audit, err := k.audit(ctx, first)
+	for try, before := 1, first; ; try++ {
+		audit, err := k.audit(ctx, before, first.Returned)
 		if err != nil || audit.Balanced || try == 4 {
 			return audit, err
 		}
 		if err := clock.Sleep(ctx, tokens.Lease*3/2); err != nil {
 			return nil, err
 		}
+		if before, err = k.Promotions.Get(ctx, promotion); err != nil {
+			return nil, err
+		}
 	}
 }
 
-// audit reads MySQL, then Redis, then MySQL again. However fast the sale goes, Redis's
+// audit takes a reading of MySQL, and reads Redis and then MySQL again. However fast the sale goes, Redis's
 // totals must lie between the two readings, give or take the outbox; at rest that is an equation.
 //
 // Redis is held only to the units that had come back at the first look: where they keep
 // coming back, every later look finds some more on their way.
-func (k *Keeper) audit(ctx context.Context, first *activity.Promotion) (*Audit, error) {
-	promotion := first.ID
-	before, err := k.Promotions.Get(ctx, promotion)
-	if err != nil {
-		return nil, err
-	}
+func (k *Keeper) audit(ctx context.Context, before *activity.Promotion, returned int64) (*Audit, error) {
+	promotion := before.ID
 	level, err := k.Tokens.Inspect(ctx, promotion)
 	if err != nil {
 		return nil, err
@@ -77,7 +76,7 @@ func (k *Keeper) audit(ctx context.Context, first *activity.Promotion) (*Audit, 
 	}
 	a.checkRows(after, rows)
 	if before.Generation > 0 && !after.Settled {
-		a.checkRedis(before, level, after, first.Returned)
+		a.checkRedis(before, level, after, returned)
 	}
 	a.Balanced = len(a.Differences) == 0
 	return a, nil

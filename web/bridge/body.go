@@ -20,7 +20,8 @@ func Share(w http.ResponseWriter, body []byte) {
 // returns the error of a produce that wrote nothing. A later one breaks the connection, which
 // is the only way to say that a body is not whole. The writer is as for Share.
 //
-// produce runs on after the handler has returned, until one of its writes fails.
+// produce runs on after the handler has returned, until one of its writes fails. It must bound
+// its other waits itself.
 func Stream(w http.ResponseWriter, produce func(io.Writer) error) error {
 	x, _ := w.(*exchange)
 	from, to := io.Pipe()
