@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"seckill/activity"
@@ -61,7 +62,7 @@ func (b *booking) record(ctx context.Context, action string, number Number, deta
 }
 
 // change is the only way in which stored orders change. The function must leave all the
-// orders alike in what it sets, since one statement writes them.
+// orders alike in what it sets, since they are written together.
 func (b *booking) change(ctx context.Context, event EventType, orders []Order, change func(*Order)) error {
 	if len(orders) == 0 {
 		return nil
@@ -80,22 +81,26 @@ func (b *booking) change(ctx context.Context, event EventType, orders []Order, c
 			ledger.Taken += o.Quantity
 		}
 	}
-	o, numbers := &orders[0], NumbersOf(orders)
+	o := &orders[0]
 	set, args := "status = ?, paid_at = ?, closed_at = ?, payment_ref = ?, restocked = ?", []any{o.Status, o.PaidAt, o.ClosedAt, o.PaymentRef, o.Restocked}
 	if o.PayBy != was.PayBy {
 		set, args = set+", pay_by = ?", append(args, o.PayBy)
 	}
-	_, err := b.tx.ExecContext(ctx, "UPDATE seckill_order FORCE INDEX (by_number) SET version = version + 1, "+set+" WHERE "+among(numbers),
-		append(args, database.Args(numbers)...)...)
-	if err != nil {
-		return err
-	}
-	if (was.Status == Created) != (o.Status == Created) {
-		if err := b.relistRefunds(ctx, numbers, o.Status == Created); err != nil {
+	for chunk := range slices.Chunk(orders, statementRows) {
+		numbers := NumbersOf(chunk)
+		_, err := b.tx.ExecContext(ctx, "UPDATE seckill_order FORCE INDEX (by_number) SET version = version + 1, "+set+" WHERE "+among(numbers),
+			slices.Concat(args, database.Args(numbers))...)
+		if err != nil {
+			return err
+		}
+		if err := b.store.announce(ctx, b.tx, event, chunk); err != nil {
 			return err
 		}
 	}
-	return b.store.announce(ctx, b.tx, event, orders)
+	if (was.Status == Created) != (o.Status == Created) {
+		return b.relistRefunds(ctx, NumbersOf(orders), o.Status == Created)
+	}
+	return nil
 }
 
 func (b *booking) closeAs(status Status) func(*Order) {

@@ -130,9 +130,14 @@ func (b *booking) relistRefunds(ctx context.Context, numbers []Number, open bool
 	if open {
 		from, to = to, from
 	}
+	var payments []Payment
+	err := b.tx.SelectContext(ctx, &payments, "SELECT id, order_number FROM seckill_payment WHERE status = ? AND promotion_id = ?", from, b.promotion.ID)
 	var ids []int64
-	err := b.tx.SelectContext(ctx, &ids, "SELECT id FROM seckill_payment WHERE "+among(numbers)+" AND status = ?",
-		append(database.Args(numbers), from)...)
+	for _, payment := range payments {
+		if slices.Contains(numbers, payment.Number) {
+			ids = append(ids, payment.ID)
+		}
+	}
 	if err != nil || len(ids) == 0 {
 		return err
 	}

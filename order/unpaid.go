@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"seckill/internal/clock"
-	"seckill/internal/database"
+
 	"seckill/internal/journal"
 )
 
@@ -68,35 +68,32 @@ const clockSlack = 50 * time.Millisecond
 // trip waits its turn, so small transactions would fall behind.
 const expiryRows = 8 * statementRows
 
-// Overdue returns the numbers of some unpaid orders whose time is up, by promotion.
-func (s *Store) Overdue(ctx context.Context) (map[int64][]Number, error) {
-	var numbers []Number
-	err := s.db.SelectContext(ctx, &numbers, `
-		SELECT order_number FROM seckill_order FORCE INDEX (by_deadline)
-		WHERE status = 'created' AND pay_by <= ? ORDER BY pay_by LIMIT ?`, s.clock.Now(), expiryRows)
-	overdue := map[int64][]Number{}
-	for _, number := range numbers {
-		overdue[number.Promotion()] = append(overdue[number.Promotion()], number)
-	}
+// Overdue returns the promotions whose unpaid orders are the longest overdue, each with the
+// last deadline among those orders.
+func (s *Store) Overdue(ctx context.Context) (overdue []Deadline, err error) {
+	err = s.db.SelectContext(ctx, &overdue, `
+		SELECT promotion_id, MAX(pay_by) AS pay_by FROM (
+			SELECT promotion_id, pay_by FROM seckill_order FORCE INDEX (by_deadline)
+			WHERE status = 'created' AND pay_by <= ? ORDER BY pay_by LIMIT ?
+		) AS oldest GROUP BY promotion_id`, s.clock.Now(), expiryRows)
 	return overdue, err
 }
 
-// Expire closes those of a promotion's given orders that are still unpaid and overdue.
-func (s *Store) Expire(ctx context.Context, promotion int64, numbers []Number) (expired int, err error) {
-	err = s.book(ctx, journal.Nobody, promotion, func(b *booking) error {
-		expired = 0
-		for chunk := range slices.Chunk(numbers, statementRows) {
-			orders, err := read(ctx, b.tx, "FORCE INDEX (by_number) WHERE "+among(chunk), database.Args(chunk)...)
-			if err != nil {
-				return err
-			}
-			orders = slices.DeleteFunc(orders, func(o Order) bool { return o.Status != Created || o.PayBy == 0 || o.PayBy > b.now })
-			if err := b.change(ctx, EventExpired, orders, b.closeAs(Expired)); err != nil {
-				return err
-			}
-			expired += len(orders)
+// A Deadline is one that has passed, in one promotion.
+type Deadline struct {
+	PromotionID int64      `db:"promotion_id"`
+	PayBy       clock.Time `db:"pay_by"`
+}
+
+// Expire closes some of a promotion's orders that are still unpaid, and were due by a deadline.
+func (s *Store) Expire(ctx context.Context, passed Deadline) (expired int, err error) {
+	err = s.book(ctx, journal.Nobody, passed.PromotionID, func(b *booking) error {
+		orders, err := read(ctx, b.tx, "FORCE INDEX (by_deadline) WHERE status = 'created' AND pay_by <= ? AND promotion_id = ? ORDER BY pay_by LIMIT ?",
+			passed.PayBy, passed.PromotionID, expiryRows)
+		if expired = len(orders); err != nil {
+			return err
 		}
-		return nil
+		return b.change(ctx, EventExpired, orders, b.closeAs(Expired))
 	})
 	return expired, err
 }

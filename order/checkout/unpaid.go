@@ -44,12 +44,12 @@ func (t *Till) Expire(ctx context.Context) error {
 		}
 		overdue, err := t.orders.Overdue(ctx)
 		var restocked []int64
-		for promotion, numbers := range overdue {
+		for _, passed := range overdue {
 			// One sale's trouble must not keep the others' orders from expiring.
-			expired, failed := t.orders.Expire(ctx, promotion, numbers)
+			expired, failed := t.orders.Expire(ctx, passed)
 			if err = cmp.Or(err, failed); expired > 0 {
-				t.keeper.Log.Info("expired unpaid orders", "promotion", promotion, "orders", expired)
-				restocked = append(restocked, promotion)
+				t.keeper.Log.Info("expired unpaid orders", "promotion", passed.PromotionID, "orders", expired)
+				restocked = append(restocked, passed.PromotionID)
 			}
 		}
 		if t.resupply(ctx, restocked); err != nil || len(restocked) == 0 {
