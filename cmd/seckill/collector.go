@@ -6,7 +6,7 @@ import (
 	"runtime/debug"
 )
 
-// tuneCollector lets the heap grow by 64 MB, plus a third of what is live, between two
+// tuneCollector lets the heap grow by 64 MB, plus a quarter of what is live, between two
 // collections. An operator's own GOGC or GOMEMLIMIT turns this off.
 //
 // A node's live heap is a few megabytes, so by default it would collect every few hundred
@@ -17,7 +17,7 @@ func tuneCollector() (release func()) {
 	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") != "" {
 		return func() {}
 	}
-	debug.SetGCPercent(33)
-	block := make([]byte, 3*64<<20)
+	debug.SetGCPercent(25)
+	block := make([]byte, 4*64<<20)
 	return func() { runtime.KeepAlive(block) }
 }
