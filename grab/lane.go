@@ -1,8 +1,10 @@
 package grab
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -15,7 +17,7 @@ import (
 	"seckill/order/queue"
 )
 
-// A lane is one sale's way through a node. One batch at a time goes down it.
+// A lane is one sale's way through a node.
 type lane struct {
 	*Service
 	promotion int64
@@ -24,7 +26,8 @@ type lane struct {
 	memory    *memory
 	used      atomic.Bool
 
-	// seen is only touched by the batch in flight.
+	mu sync.Mutex
+	// seen is the furthest that any batch has found the sale.
 	seen tokens.Mark
 }
 
@@ -46,7 +49,7 @@ var (
 func newLane(s *Service, promotion int64) *lane {
 	l := &lane{Service: s, promotion: promotion, memory: newMemory()}
 	l.used.Store(true)
-	l.grabs = batch.New(batch.Limits{Size: tokens.MaxBatch, Waiting: 16, Patience: 1500 * time.Millisecond}, l.serve)
+	l.grabs = batch.New(batch.Limits{Size: tokens.MaxBatch, Abreast: 15, Waiting: 16, Patience: 1500 * time.Millisecond}, l.serve)
 	l.peeks = batch.New(batch.Limits{Size: tokens.MaxBatch, Waiting: 8, Patience: 700 * time.Millisecond},
 		func(ctx context.Context, numbers []order.Number) ([]tokens.Sighting, error) {
 			return s.Tokens.Peek(ctx, promotion, numbers)
@@ -84,11 +87,11 @@ func (l *lane) serve(ctx context.Context, grabs []tokens.Grab) ([]answer, error)
 // take runs the script, and makes the orders in its reply safe.
 func (l *lane) take(ctx context.Context, grabs []tokens.Grab) ([]answer, error) {
 	sent := time.Now()
-	round, err := l.Tokens.Take(ctx, l.promotion, l.seen, l.maxBacklog, grabs)
+	round, err := l.Tokens.Take(ctx, l.promotion, l.see(tokens.Mark{}), l.maxBacklog, grabs)
 	if err != nil {
 		return nil, err
 	}
-	l.seen = round.Mark
+	l.see(round.Mark)
 	answers := make([]answer, len(grabs))
 	wins := order.Wins{PromotionID: l.promotion, Generation: round.Generation}
 	for i, outcome := range round.Outcomes {
@@ -111,6 +114,16 @@ func (l *lane) take(ctx context.Context, grabs []tokens.Grab) ([]answer, error) 
 	return answers, nil
 }
 
+// see notes a mark, and returns the furthest so far.
+func (l *lane) see(mark tokens.Mark) tokens.Mark {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if cmp.Or(mark.Generation-l.seen.Generation, mark.Taken-l.seen.Taken) > 0 {
+		l.seen = mark
+	}
+	return l.seen
+}
+
 // vouch makes sure that a round's wins will be stored, and that its refusals did not come
 // from a Redis that the sale has left behind.
 func (l *lane) vouch(ctx context.Context, wins order.Wins) error {
@@ -131,7 +144,7 @@ func (l *lane) vouch(ctx context.Context, wins order.Wins) error {
 	stored, err := l.Writer.Store(ctx, wins)
 	switch {
 	case errors.Is(err, activity.ErrStale):
-		l.seen = tokens.Mark{Generation: wins.Generation + 1}
+		l.see(tokens.Mark{Generation: wins.Generation + 1})
 		return errOvertaken
 	case stored.Failed > 0:
 		return errors.New("MySQL had no unit for a win")

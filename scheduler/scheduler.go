@@ -31,7 +31,7 @@ type Pass struct {
 func Upkeep(keeper *stock.Keeper, grabs *grab.Service) []Pass {
 	return []Pass{
 		{"catalog", time.Second, 2 * time.Second, keeper.Catalog.Refresh},
-		{"clock", time.Second, time.Second, func(ctx context.Context) error { return keeper.Tokens.SetClock(ctx, keeper.Clock) }},
+		{"clock", time.Second, 2 * time.Second, func(ctx context.Context) error { return keeper.Tokens.SetClock(ctx, keeper.Clock) }},
 		{"tidy", time.Minute, time.Second, func(context.Context) error {
 			grabs.Tidy()
 			return nil

@@ -91,7 +91,7 @@ func (s *Store) Take(ctx context.Context, promotion int64, seen Mark, maxBacklog
 	if err := decode(s.run(ctx, takeScript, promotion, args...), &reply); err != nil {
 		return nil, err
 	}
-	if reply.Flaw != "" {
+	if s.heard.Store(new(time.Now())); reply.Flaw != "" {
 		return nil, reply.Flaw
 	}
 	outcomes, err := reply.outcomes(grabs, call)

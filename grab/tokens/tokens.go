@@ -49,7 +49,7 @@ func source(name string) string {
 type Store struct {
 	client    redis.UniversalClient
 	namespace string
-	reached   atomic.Bool
+	heard     atomic.Pointer[time.Time]
 }
 
 // Close hangs up.
@@ -59,14 +59,19 @@ func (s *Store) Close() error { return s.client.Close() }
 func (s *Store) SetClock(ctx context.Context, c *clock.Clock) error {
 	asked := time.Now()
 	reading, err := s.client.Time(ctx).Result()
-	if s.reached.Store(err == nil); err == nil {
+	if err == nil {
+		s.heard.Store(new(time.Now()))
 		c.Set(reading, asked)
 	}
 	return err
 }
 
-// Reached reports whether Redis answered the last SetClock.
-func (s *Store) Reached() bool { return s.reached.Load() }
+// Reached reports whether Redis has told the time or served grabs in the last three seconds.
+// Grabs count because a crowd can keep SetClock waiting, and a busy node is not a broken one.
+func (s *Store) Reached() bool {
+	heard := s.heard.Load()
+	return heard != nil && time.Since(*heard) < 3*time.Second
+}
 
 // A key is one of a sale's four keys. They share a hash tag, and so a Cluster slot.
 type key string

@@ -1,8 +1,8 @@
 // Package batch lets many callers share one call to a store.
 //
-// One call is in flight at a time. Whoever arrives meanwhile goes in the next, so a
-// lone caller never waits for a timer, and the batches grow with the load. A call
-// always starts after its callers arrived: none gets an answer older than their question.
+// Whoever arrives while a call is in flight goes in the next, so a lone caller never waits
+// for a timer, and the batches grow with the load. A call always starts after its callers
+// arrived: none gets an answer older than their question.
 package batch
 
 import (
@@ -10,6 +10,7 @@ import (
 	"errors"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -23,6 +24,9 @@ var (
 type Limits struct {
 	// Size is the most callers in one batch.
 	Size int
+	// Abreast is how many more calls may be in flight beside the one. Only a full batch takes
+	// such a place, since it gains nothing by waiting.
+	Abreast int
 	// Waiting is the most batches that wait for their turn. Past it callers get ErrBusy, and
 	// sooner if the store is slow: see isFull.
 	Waiting int
@@ -34,11 +38,14 @@ type Limits struct {
 type Batcher[Q, A any] struct {
 	limits Limits
 	serve  func(context.Context, []Q) ([]A, error)
+	// answered counts the calls that went well.
+	answered atomic.Int64
 
 	mu      sync.Mutex
 	waiting []*group[Q, A]
-	running bool
-	// pace is how long the last batch took.
+	// running is how many calls are in flight, and width how many may be.
+	running, width int
+	// pace is how long a call takes, going by the last.
 	pace time.Duration
 }
 
@@ -56,7 +63,7 @@ type group[Q, A any] struct {
 
 // New returns a Batcher whose serve function answers each question, in order.
 func New[Q, A any](limits Limits, serve func(context.Context, []Q) ([]A, error)) *Batcher[Q, A] {
-	return &Batcher[Q, A]{limits: limits, serve: serve}
+	return &Batcher[Q, A]{limits: limits, serve: serve, width: 1 + limits.Abreast}
 }
 
 // Do asks one question, and returns within the Batcher's patience.
@@ -85,8 +92,8 @@ func (b *Batcher[Q, A]) join(question Q) (*group[Q, A], int) {
 	}
 	g := b.waiting[len(b.waiting)-1]
 	g.questions = append(g.questions, question)
-	if !b.running {
-		b.running = true
+	if b.running == 0 || len(g.questions) == b.limits.Size && b.running < b.width {
+		b.running++
 		go b.run()
 	}
 	return g, len(g.questions) - 1
@@ -95,7 +102,9 @@ func (b *Batcher[Q, A]) join(question Q) (*group[Q, A], int) {
 // isFull refuses a caller who would use up a third of their patience in the queue. Under
 // overload, the store then works only for callers who will still be there for the answer.
 func (b *Batcher[Q, A]) isFull() bool {
-	return len(b.waiting) >= b.limits.Waiting || len(b.waiting) > 1 && time.Duration(len(b.waiting))*b.pace > b.limits.Patience/3
+	// The calls far beyond the width will not be followed by others.
+	queue, abreast := len(b.waiting), max(1, min(b.running, 2*b.width))
+	return queue >= b.limits.Waiting || queue > 1 && time.Duration(queue)*b.pace/time.Duration(abreast) > b.limits.Patience/3
 }
 
 // hasRoom keeps newcomers out of a batch that has used half of its patience.
@@ -104,28 +113,58 @@ func (b *Batcher[Q, A]) hasRoom(g *group[Q, A]) bool {
 }
 
 func (b *Batcher[Q, A]) run() {
-	var began time.Time
-	for g := b.next(0); g != nil; g = b.next(time.Since(began)) {
-		began = time.Now()
+	for g := b.next(); g != nil; g = b.next() {
+		began, before := time.Now(), b.answered.Load()
 		ctx, cancel := context.WithDeadline(context.Background(), g.deadline)
-		if ctx.Err() == nil {
-			g.finish(b.serve(ctx, g.questions))
-			g.timer.Stop()
-		}
+		answers, err := b.serve(ctx, g.questions)
 		cancel()
+		g.finish(answers, err)
+		g.timer.Stop()
+		if err == nil {
+			b.adapt(time.Since(began), int(b.answered.Add(1)-before))
+		} else if time.Until(g.deadline) <= 0 {
+			b.adapt(b.limits.Patience/2, 1)
+		}
 	}
 }
 
-// next lets the goroutines that are ready to run join first. On an idle node there are
-// none, and that takes no time.
-func (b *Batcher[Q, A]) next(pace time.Duration) *group[Q, A] {
-	runtime.Gosched()
+// adapt allows as many calls in flight as the store gets through in half the patience, going
+// by how many it answered during the last one. More would queue up there until their callers have left.
+func (b *Batcher[Q, A]) adapt(pace time.Duration, answered int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.pace = pace; len(b.waiting) == 0 {
-		b.waiting, b.running = nil, false
+	b.pace = pace
+	b.width = min(1+b.limits.Abreast, int(time.Duration(answered)*b.limits.Patience/2/max(pace, 1)))
+}
+
+func (b *Batcher[Q, A]) nextIsFull() bool {
+	return len(b.waiting) > 0 && len(b.waiting[0].questions) == b.limits.Size
+}
+
+// next returns the batch to serve, or nil if this goroutine is not needed any more.
+func (b *Batcher[Q, A]) next() *group[Q, A] {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if !b.nextIsFull() {
+		// The goroutines that are ready to run may join first. On an idle node that takes no time.
+		b.mu.Unlock()
+		runtime.Gosched()
+		b.mu.Lock()
+	}
+	// A batch that would run out of time on its way only takes the store's from the next.
+	for len(b.waiting) > 0 && time.Until(b.waiting[0].deadline) <= min(b.pace, b.limits.Patience/2) {
+		b.pop().finish(nil, ErrLate)
+	}
+	if len(b.waiting) == 0 || b.running > 1 && (b.running > b.width || !b.nextIsFull()) {
+		if b.running--; b.running == 0 {
+			b.waiting, b.pace, b.width = nil, 0, 1+b.limits.Abreast
+		}
 		return nil
 	}
+	return b.pop()
+}
+
+func (b *Batcher[Q, A]) pop() *group[Q, A] {
 	g := b.waiting[0]
 	b.waiting[0], b.waiting = nil, b.waiting[1:]
 	return g

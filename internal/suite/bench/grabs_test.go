@@ -14,16 +14,16 @@ import (
 
 func BenchmarkWins(b *testing.B) {
 	for _, shape := range []struct{ winners, connections, nodes int }{
-		{2000, 1, 1}, {20_000, 16, 1}, {50_000, 256, 1}, {50_000, 2000, 1}, {200_000, 256, 1}, {50_000, 256, 2},
+		{2000, 1, 1}, {20_000, 16, 1}, {50_000, 256, 1}, {50_000, 2000, 1}, {200_000, 10_000, 1}, {200_000, 256, 1}, {50_000, 256, 2},
 	} {
 		b.Run(fmt.Sprintf("winners=%d/connections=%d/nodes=%d", shape.winners, shape.connections, shape.nodes), func(b *testing.B) {
 			shop := openShop(b, shoptest.Options{Nodes: shape.nodes})
 			sale := shop.Start(shoptest.Promotion{Units: shape.winners, PayWithinSeconds: 900})
 			wins := load(b, shop, shape.connections, grabs(sale.ID, tokens('w', shape.winners)))
 			answered := time.Now()
+			wins.all(b, http.StatusAccepted).report(b)
 			awaitRows(b, shop, sale.ID, "orders_created", shape.winners)
 			b.ReportMetric(float64(shape.winners)/(wins.took+time.Since(answered)).Seconds(), "stored/s")
-			wins.all(b, http.StatusAccepted).report(b)
 		})
 	}
 }

@@ -12,20 +12,33 @@ import (
 )
 
 // BenchmarkOverload offers three times the wins that a node can serve, on a schedule that
-// does not wait for answers. One machine cannot both offer and refuse three times what its
-// cores can serve, so the node's limit here is a Redis that is far away.
+// waits for no answer while a connection is free.
 func BenchmarkOverload(b *testing.B) {
-	const seconds, connections = 8, 8000
-	shop := openShop(b, shoptest.Options{Relayed: true})
-	sale, node := shop.Start(shoptest.Promotion{Units: 1_000_000}), shop.Nodes[0]
-	node.Relays.Redis.Delay(100 * time.Millisecond)
-	best := load(b, shop, 2000, grabs(sale.ID, tokens('a', 20_000))).all(b, http.StatusAccepted).rate()
+	b.Run("limit=redis", func(b *testing.B) {
+		shop := openShop(b, shoptest.Options{Relayed: true, Env: []string{"SECKILL_REDIS_POOL=1"}})
+		sale := shop.Start(shoptest.Promotion{Units: 1_000_000})
+		shop.Nodes[0].Relays.Redis.Delay(50 * time.Millisecond)
+		overload(b, shop, sale, 20_000)
+	})
+	// The load shares the cores, so it falls behind its schedule. It reports what it did offer.
+	b.Run("limit=cpu", func(b *testing.B) {
+		shop := openShop(b, shoptest.Options{})
+		overload(b, shop, shop.Start(shoptest.Promotion{Units: 1_000_000}), 150_000)
+	})
+}
+
+func overload(b *testing.B, shop *shoptest.Shop, sale *shoptest.Sale, sample int) {
+	const seconds, connections = 6, 18_000
+	node := shop.Nodes[0]
+	best := load(b, shop, 2000, grabs(sale.ID, tokens('a', sample))).all(b, http.StatusAccepted).rate()
 
 	offered, after := grabs(sale.ID, tokens('b', int(3*best*seconds))), grabs(sale.ID, tokens('c', 500))
 	idle := make(chan *caller, connections)
 	for range connections {
 		idle <- dial(b, node)
 	}
+	// A relay lives in this process, and all that dialling can starve it.
+	require.Eventually(b, node.Ready, time.Minute, 100*time.Millisecond)
 	admin, control := dial(b, node), run{}
 	stop := meanwhile(100*time.Millisecond, func() {
 		control.replies = append(control.replies, admin.call(request(http.MethodGet, "/readyz", "", "")),
