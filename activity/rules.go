@@ -1,8 +1,8 @@
 package activity
 
 import (
+	"cmp"
 	"errors"
-	"net/url"
 	"strings"
 
 	"seckill/internal/clock"
@@ -62,15 +62,7 @@ func checkTime(t clock.Time) error {
 	return unless(t <= clock.Latest, "must be before 19 January 2038, where MySQL's TIMESTAMP ends")
 }
 
-func checkURL(text string) error {
-	if text == "" {
-		return nil
-	}
-	if address, err := url.Parse(text); err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
-		return errors.New("must be a full URL that starts with https:// or http://")
-	}
-	return input.CheckLine(text, maxURL)
-}
+func checkURL(text string) error { return cmp.Or(input.CheckURL(text), input.CheckLine(text, maxURL)) }
 
 func checkClaim(text string) error {
 	if name, value := splitClaim(text); text != "" && (name == "" || value == "") {

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
 	"seckill/internal/auth"
+	"seckill/internal/input"
 	"seckill/internal/local"
 	"seckill/internal/money"
 	"seckill/order/webhook"
@@ -129,9 +129,10 @@ func checkSecret(setting, secret string) error {
 }
 
 func checkURL(setting, text string) error {
-	address, err := url.Parse(text)
-	return require(text == "" || err == nil && address.Host != "" && (address.Scheme == "https" || address.Scheme == "http"),
-		setting, "must be a full URL that starts with https:// or http://")
+	if err := input.CheckURL(text); err != nil {
+		return fmt.Errorf("SECKILL_%s %w", setting, err)
+	}
+	return nil
 }
 
 func trim(settings ...*string) {

@@ -6,6 +6,7 @@ package input
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
@@ -97,6 +98,15 @@ func CheckText(text string, limit int) error {
 		return errors.New("must be UTF-8")
 	case utf8.RuneCountInString(text) > limit:
 		return fmt.Errorf("must be at most %d characters", limit)
+	}
+	return nil
+}
+
+// CheckURL reports text that is neither empty nor a web address.
+func CheckURL(text string) error {
+	address, err := url.Parse(text)
+	if text != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
+		return errors.New("must be a full URL that starts with https:// or http://")
 	}
 	return nil
 }
