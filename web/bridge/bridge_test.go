@@ -169,7 +169,7 @@ func TestSlowAndIdleConnectionsAreClosed(t *testing.T) {
 			server.Arrive, server.Idle = 2*time.Second, 2*time.Second
 			heard, err := io.ReadAll(call(t, server).says(story.sent))
 			require.NoError(t, err, "the server hangs up")
-			assert.Equal(t, story.answers, strings.Count(string(heard), "HTTP/1.1 404"))
+			assert.Equal(t, story.answers, strings.Count(string(heard), "HTTP/1.1 "), "it answers nothing that was not asked")
 		})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"runtime/debug"
 	"sync"
 
@@ -48,6 +49,11 @@ func (s *Server) serve(call *fasthttp.RequestCtx) {
 }
 
 func (s *Server) refuseUnread(call *fasthttp.RequestCtx, err error) {
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		// A browser opens connections ahead, and would take an answer for that of its next request.
+		_ = call.Conn().Close()
+		return
+	}
 	reason := ErrUnreadable
 	if _, long := errors.AsType[*fasthttp.ErrSmallBuffer](err); long {
 		reason = ErrLongHeader

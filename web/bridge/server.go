@@ -25,7 +25,7 @@ const MaxHeader = 16 << 10
 // The reasons why a request reaches no handler. Any other error is a handler's panic.
 var (
 	ErrLongHeader = errors.New("the request's headers are too long")
-	ErrUnreadable = errors.New("the request is not HTTP, or did not arrive in time")
+	ErrUnreadable = errors.New("the request is not HTTP/1.1, or did not arrive whole")
 )
 
 // A Server answers on one listener.
