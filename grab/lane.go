@@ -62,7 +62,7 @@ func newLane(s *Service, promotion int64) *lane {
 func (l *lane) serve(ctx context.Context, grabs []tokens.Grab) ([]answer, error) {
 	l.used.Store(true)
 	grabSizes.Observe(float64(len(grabs)))
-	p, err := l.Catalog.Get(l.promotion)
+	p, err := l.row()
 	for err == nil {
 		now := l.Clock.Now()
 		if p.Settled {
@@ -82,6 +82,18 @@ func (l *lane) serve(ctx context.Context, grabs []tokens.Grab) ([]answer, error)
 		p, err = l.Catalog.Reload(l.promotion)
 	}
 	return nil, err
+}
+
+// row returns the promotion. Until a sale is stocked, Redis cannot tell of a change to it, so
+// its row is read anew while MySQL answers.
+func (l *lane) row() (*activity.Promotion, error) {
+	p, err := l.Catalog.Get(l.promotion)
+	if err == nil && p.Generation == 0 && l.Catalog.Reached() {
+		if latest, err := l.Catalog.Reload(l.promotion); err == nil {
+			return latest, nil
+		}
+	}
+	return p, err
 }
 
 // take runs the script, and makes the orders in its reply safe.

@@ -68,9 +68,8 @@ func (d *Desk) Edit(ctx context.Context, by journal.Actor, id int64, edit *activ
 	if err != nil {
 		return now, err
 	}
-	if now.Generation == 0 && edit.Start.Set && edit.Start.Value < now.Start {
-		// Until a sale is stocked, nodes refuse it on a lease of their own, which Redis cannot tell of.
-		defer func() { _ = clock.Sleep(ctx, tokens.Lease) }()
+	if edit.Start.Set && edit.Start.Value < now.Start {
+		defer awaitOwnLeases(ctx, now.Promotion)
 	}
 	save := func(ctx context.Context, _ int64) error { return d.keeper.Promotions.Edit(ctx, by, id, edit) }
 	if !edit.Count.Set || int64(edit.Count.Value) >= now.Count {
@@ -98,6 +97,11 @@ func (d *Desk) Resume(ctx context.Context, by journal.Actor, id int64) (stock.St
 
 // End ends a sale now. Its unpaid orders can still be paid.
 func (d *Desk) End(ctx context.Context, by journal.Actor, id int64) (stock.Standing, error) {
+	now, err := d.Get(ctx, id)
+	if err != nil {
+		return now, err
+	}
+	defer awaitOwnLeases(ctx, now.Promotion)
 	return d.enforce(ctx, id, d.keeper.Promotions.End(ctx, by, id))
 }
 
@@ -133,4 +137,12 @@ func (d *Desk) enforce(ctx context.Context, id int64, err error) (stock.Standing
 		return stock.Standing{}, err
 	}
 	return d.Get(ctx, id)
+}
+
+// awaitOwnLeases follows a change to a sale that was not stocked. Nodes refuse such a sale
+// on leases of their own, which Redis cannot tell of.
+func awaitOwnLeases(ctx context.Context, was *activity.Promotion) {
+	if was.Generation == 0 {
+		_ = clock.Sleep(ctx, tokens.Lease)
+	}
 }

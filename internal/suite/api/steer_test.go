@@ -37,6 +37,17 @@ func TestPauseResumeAndEndHoldOnEveryNodeAtOnce(t *testing.T) {
 	sale.Balances()
 }
 
+func TestEndOfAnUnstockedSaleHoldsOnEveryNodeAtOnce(t *testing.T) {
+	shop := sharedShop(t)
+	for range 3 { // The other node's catalogue may be read at just the right moment.
+		sale := shop.Create(shoptest.Promotion{Units: 1, Start: in(20 * time.Minute), End: in(time.Hour)})
+		other := sale.On(shop.Nodes[1])
+		other.Refuses("mei", "not_started")
+		steer(sale, post, "/end", "")
+		other.Refuses("mei", "ended")
+	}
+}
+
 func TestSaleEndedBeforeItsStartNeverOpens(t *testing.T) {
 	shop := sharedShop(t)
 	for _, wait := range []time.Duration{time.Minute, 24 * time.Hour} { // stocked, and not yet
