@@ -115,7 +115,10 @@ func TestAProvidersKeysCountOnceTheyAreFetched(t *testing.T) {
 	public, private, err := ed25519.GenerateKey(nil)
 	require.NoError(t, err)
 	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintf(w, `{"keys": [{"kty": "OKP", "crv": "Ed25519", "kid": "one", "x": %q}]}`, base64.RawURLEncoding.EncodeToString(public))
+		fmt.Fprintf(w, `{"keys": [
+			{"kty": "OKP", "crv": "Ed25519", "kid": "one", "x": %[1]q},
+			{"kty": "OKP", "crv": "Ed25519", "kid": "other", "use": "tls", "key_ops": ["attest"], "x": %[1]q}
+		]}`, base64.RawURLEncoding.EncodeToString(public))
 	}))
 	trust := auth.Trust{JWKSURL: provider.URL, Issuer: "shop", Audience: "sale", UserClaim: "sub"}
 	token, inTime := sign(t, jwt.SigningMethodEdDSA, private, nil), checker(t, trust)
