@@ -45,7 +45,8 @@ var redisFaults = []Fault{
 		return node.Relays.Redis.HoldReply("\r\nshopper-")
 	})},
 	{"reply to a load of tokens lost", 0, selling, loseAt(func(s *Scene, node *shoptest.Node) *rig.Trap {
-		return s.rebuildInto(node, node.Relays.Redis.HoldReply("\r\nbegin\r\n", "\r\ntokens\r\n"))
+		// The step and the most that it pushes are in one call. Two calls may go over two connections.
+		return s.rebuildInto(node, node.Relays.Redis.HoldReply("\r\ntokens\r\n", "\r\n20000\r\n"))
 	})},
 	{"failover leaves a node on the old primary", Redis, selling, func(s *Scene) func() {
 		successor := s.promoteReplica()
