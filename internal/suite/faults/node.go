@@ -2,6 +2,7 @@ package faults
 
 import (
 	"net/http"
+	"time"
 
 	"seckill/internal/rig"
 	"seckill/internal/suite/shoptest"
@@ -58,7 +59,14 @@ func halfStocked(s *Scene, node *shoptest.Node) *rig.Trap {
 // rebuildInto has a node start a rebuild, which will run into the trap.
 func (s *Scene) rebuildInto(node *shoptest.Node, trap *rig.Trap) *rig.Trap {
 	shop, request := s.On(node), shoptest.AsAdmin(http.MethodPost, s.Sale.Path("/rebuild"), "")
-	go func() { _, _ = shop.Try(request) }() // The node will be in no state to answer.
+	go func() {
+		// Just after another fault the node may not have found a store again. Once trapped, it may never answer.
+		for tick := time.Tick(100 * time.Millisecond); !trap.Sprung(); <-tick {
+			if answer, err := shop.Try(request); err != nil || answer.Status != http.StatusServiceUnavailable {
+				return
+			}
+		}
+	}()
 	return trap
 }
 
