@@ -54,8 +54,9 @@ func (k *Keeper) Audit(ctx context.Context, promotion int64) (*Audit, error) {
 	}
 }
 
-// audit takes a reading of MySQL, and reads Redis and then MySQL again. However fast the sale goes, Redis's
-// totals must lie between the two readings, give or take the outbox; at rest that is an equation.
+// audit follows a reading of MySQL with one of Redis and another of MySQL. However fast the
+// sale goes, Redis's totals must lie between the two, give or take the outbox; at rest that
+// is an equation.
 //
 // Redis is held only to the units that had come back at the first look: where they keep
 // coming back, every later look finds some more on their way.
