@@ -95,8 +95,8 @@ func TestFeedHasNoGapWhenCommitsAreOutOfOrder(t *testing.T) {
 	cancelled := later(t, shop, shoptest.AsAdmin(post, "/orders/"+slow.Number+"/cancel", ""))
 	rig.Until(t, "the first event is written", func() bool {
 		var waiting bool
-		require.NoError(t, shop.DB.Get(&waiting, "SELECT COUNT(*) > 0 FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE 'UPDATE gate%'"))
-		return waiting
+		err := shop.DB.Get(&waiting, "SELECT COUNT(*) > 0 FROM information_schema.processlist WHERE db = DATABASE() AND info LIKE 'UPDATE gate%'")
+		return err == nil && waiting // MySQL 9 cannot list a statement that has binary data in it
 	})
 
 	quick = shop.Cancels(quick)

@@ -39,10 +39,10 @@ func deadlock(s *Scene) func() {
 	exec("SELECT 1 FROM seckill_order WHERE promotion_id = ? AND created_at > UTC_TIMESTAMP(3) FOR UPDATE", s.Sale.ID)
 	rig.Until(s.tb, "the writer waits to insert", func() bool {
 		var waiting bool
-		require.NoError(s.tb, s.DB.Get(&waiting, `
+		err := s.DB.Get(&waiting, `
 			SELECT COUNT(*) > 0 FROM information_schema.processlist
-			WHERE db = DATABASE() AND id <> CONNECTION_ID() AND info LIKE '%INSERT INTO seckill_order%' AND time >= 2`))
-		return waiting
+			WHERE db = DATABASE() AND id <> CONNECTION_ID() AND info LIKE '%INSERT INTO seckill_order%' AND time >= 2`)
+		return err == nil && waiting // MySQL 9 cannot list a statement that has binary data in it
 	})
 	exec("SELECT 1 FROM seckill_promotion WHERE id = ? FOR UPDATE", s.Sale.ID)
 	return nothing
