@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"seckill/internal/clock"
-
 	"seckill/internal/journal"
 )
 

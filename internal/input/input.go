@@ -104,8 +104,10 @@ func CheckText(text string, limit int) error {
 
 // CheckURL reports text that is neither empty nor a web address.
 func CheckURL(text string) error {
-	address, err := url.Parse(text)
-	if text != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
+	if text == "" {
+		return nil
+	}
+	if address, err := url.Parse(text); err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
 		return errors.New("must be a full URL that starts with https:// or http://")
 	}
 	return nil

@@ -103,11 +103,12 @@ func (e *Errors) explain(route string, err error) *problem.Error {
 }
 
 // Handle is echo's error handler. No route fails once it has begun its answer.
-func (e *Errors) Handle(err error, c echo.Context) { e.Refuse(c.Response(), e.Explain(c, err)) }
+func (e *Errors) Handle(err error, c echo.Context) { e.answer(c.Response(), e.Explain(c, err)) }
 
 // Refuse answers with the refusal that err is.
-func (e *Errors) Refuse(w http.ResponseWriter, err error) {
-	refusal := e.explain("", err)
+func (e *Errors) Refuse(w http.ResponseWriter, err error) { e.answer(w, e.explain("", err)) }
+
+func (e *Errors) answer(w http.ResponseWriter, refusal *problem.Error) {
 	status := Status(refusal.Code)
 	switch {
 	case refusal == errLong:
