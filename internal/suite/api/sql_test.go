@@ -95,25 +95,15 @@ func TestNonsenseRowIsLoggedOnceAndStopsNoOther(t *testing.T) {
 }
 
 func TestAShopperErasedWithPlainSQLDoesNotStopTheFeed(t *testing.T) {
-	shop := sharedShop(t)
+	shop := ownShop(t)
 	order := shop.Becomes(shop.Start(shoptest.Promotion{Units: 1}).Wins("mei"), "created")
 	shop.DB.MustExec("UPDATE seckill_order SET user_id = X'FF' WHERE order_number = ?", order.Number)
 
 	shop.Admin(post, "/orders/"+order.Number+"/cancel", "").Is(200)
-	for after := ""; ; {
-		page := shoptest.Decode[struct {
-			Events []struct{ Order shoptest.Order }
-			Next   string `json:"next_cursor"`
-		}](shop.Admin(get, "/changes?limit=1000&after="+after, "").Is(200))
-		require.NotEmpty(t, page.Events)
-		for _, event := range page.Events {
-			if event.Order.Number == order.Number && event.Order.Status == "cancelled" {
-				assert.Equal(t, "\uFFFD", event.Order.UserID)
-				return
-			}
-		}
-		after = page.Next
-	}
+	events := (&reader{t: t, shop: shop}).catchUp()
+	require.Len(t, events, 2)
+	last := events[1].Order
+	assert.Equal(t, []string{order.Number, "cancelled", "\uFFFD"}, []string{last.Number, last.Status, last.UserID})
 }
 
 func TestLiveSaleIsSteeredWithPlainSQL(t *testing.T) {

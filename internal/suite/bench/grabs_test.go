@@ -21,9 +21,10 @@ func BenchmarkWins(b *testing.B) {
 			sale := shop.Start(shoptest.Promotion{Units: shape.winners, PayWithinSeconds: 900})
 			wins := load(b, shop, shape.connections, grabs(sale.ID, tokens('w', shape.winners)))
 			answered := time.Now()
-			wins.all(b, http.StatusAccepted).report(b)
+			wins.all(b, http.StatusAccepted)
 			awaitRows(b, shop, sale.ID, "orders_created", shape.winners)
 			b.ReportMetric(float64(shape.winners)/(wins.took+time.Since(answered)).Seconds(), "stored/s")
+			wins.report(b)
 		})
 	}
 }
